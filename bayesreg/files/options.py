@@ -1,0 +1,62 @@
+"""What the user may say about a file, and how messages spell it."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bayesreg.errors import BayesregError, listing, unknown_name
+
+SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keyword arguments of `read_table`, which documents them."""
+
+    columns: Sequence[str] | None = None
+    decimal: str | None = None
+    names: Sequence[str] | None = None
+    sheet: str | int | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    header: int | None = None
+    last_line: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in {"columns": self.columns, "names": self.names}.items():
+            if isinstance(value, str):
+                raise BayesregError(f"{name} must be a list of names, not the text {value!r}.")
+        for name, line in {"header": self.header, "last_line": self.last_line}.items():
+            if line is not None and (type(line) is not int or line < 1):
+                raise BayesregError(f"{name} must be a line number, from 1 up, not {line!r}.")
+        if self.decimal not in (None, ".", ","):
+            raise BayesregError(f'decimal must be "." or ",", not {self.decimal!r}.')
+        if self.names is not None and len(set(self.names)) < len(self.names):
+            raise BayesregError(f"names must all differ, but are: {listing(self.names)}.")
+        mark = self.delimiter
+        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n'):
+            raise BayesregError(
+                f'separator must be one character such as ";", or "tab" or "space", not {mark!r}.'
+            )
+
+    @property
+    def delimiter(self) -> str | None:
+        """The separator as a character."""
+        return self.separator and SEPARATOR_WORDS.get(self.separator, self.separator)
+
+    def chosen(self, known: Sequence[str]) -> list[str]:
+        """The columns to return, out of those that the file has."""
+        wanted = list(dict.fromkeys(known if self.columns is None else self.columns))
+        for name in wanted:
+            if name not in known:
+                raise unknown_name("column", name, known, owner="The file")
+        return wanted
+
+
+def spelled(option: str, value: str | int | list[str]) -> str:
+    """An option as both Python and the command line take it."""
+    argument = json.dumps(value, ensure_ascii=False)
+    word = ",".join(value) if isinstance(value, list) else shlex.quote(str(value))
+    flag = option.replace("_", "-")
+    return f"{option}={argument} in read_table (--{flag} {word} on the command line)"
