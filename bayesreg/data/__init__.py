@@ -1,0 +1,1 @@
+"""From a user's table and formula to the triangular factor that the engines work on."""

@@ -1,0 +1,210 @@
+"""A formula bound to its rows: their coding, their reduction, and the rows themselves on demand."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from bayesreg import limits
+from bayesreg.arrays import Array, blocks
+from bayesreg.data.coding import Coding, numeric
+from bayesreg.data.columns import Columns, column_names, select
+from bayesreg.data.expression import Expression
+from bayesreg.data.formula import Formula
+from bayesreg.data.learning import learn
+from bayesreg.data.reduction import Reduction, System
+from bayesreg.data.response import log_jacobian
+from bayesreg.data.sources import InMemory, Source
+from bayesreg.errors import BayesregError
+
+GIVEN_WEIGHTS = "(weights)"  # the column that weights given as an array are kept under
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Complete rows in the model's coding. Each array is worked out when first asked for."""
+
+    columns: Columns
+    coding: Coding
+    weights_column: str | None
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def X(self) -> Array:
+        return self.coding.matrix(self.columns)
+
+    @cached_property
+    def y(self) -> Array:
+        """The formula's left side."""
+        return self.coding.response(self.columns)
+
+    @cached_property
+    def offset(self) -> Array:
+        return self.coding.offset(self.columns)
+
+    @property
+    def target(self) -> Array:
+        """What Xβ is to explain: the left side less any offset."""
+        return self.y - self.offset if self.coding.formula.offsets else self.y
+
+    @cached_property
+    def weights(self) -> Array:
+        if self.weights_column is None:
+            return np.ones(len(self))
+        weights: Array = numeric(Expression(self.weights_column), self.columns, {})
+        advice = "Weights are precisions; to leave a row out, remove it from the data."
+        self.columns.refuse(weights <= 0, "The weight is not positive", advice)
+        return weights
+
+    def take(self, rows: slice | Array) -> "Rows":
+        return replace(self, columns=self.columns.take(rows))
+
+    def blocks(self, width: int = 0, *, at_least: int = 1) -> Iterator["Rows"]:
+        """These rows in pieces small enough to hold X, or `width` numbers a row, for each."""
+        pieces = list(blocks(len(self), max(width, len(self.coding.names)), at_least=at_least))
+        return iter([self]) if len(pieces) <= 1 else map(self.take, pieces)
+
+    def reduce(self, target: Array | None = None) -> Reduction:
+        """Reduce [1 X y], with `target` in the place of y if it is given."""
+        target = self.target if target is None else target
+        ones = not self.coding.formula.intercept  # the first column is 1 whether or not X has it
+        width = ones + len(self.coding.names) + 1
+        weights = None if self.weights_column is None else self.weights
+
+        def reduced(part: slice) -> Reduction:
+            columns = self.columns if part == slice(0, len(self)) else self.columns.take(part)
+            rows = np.empty((len(columns), width), order="F")
+            rows[:, 0], rows[:, -1] = 1, target[part]
+            self.coding.fill(rows[:, ones:-1], columns)
+            return Reduction.of(rows, None if weights is None else weights[part])
+
+        parts = list(blocks(len(self), width, at_least=8 * width)) or [slice(0, 0)]
+        with np.errstate(over="ignore", invalid="ignore"):  # Design names the column at fault
+            return reduce(operator.or_, map(reduced, parts))
+
+
+@dataclass(frozen=True)
+class Design:
+    source: Source
+    coding: Coding
+    weights_column: str | None
+    reduction: Reduction
+    dropped: int  # rows left out for a missing value
+
+    @classmethod
+    def of(
+        cls, formula: Formula, source: Source, weights: str | None, coding: Coding | None = None
+    ) -> "Design":
+        """Reduce the source's rows, under a coding learnt from them unless one is given."""
+        coding = coding or learn(formula, source)
+        shorter = (
+            min(len(coding.names), len(source.first()))
+            if isinstance(source, InMemory)
+            else len(coding.names)
+        )
+        limits.require(
+            shorter, limits.SHORTER_SIDE, "design columns for so many rows", "Use fewer."
+        )
+
+        def summarise(table: Columns) -> tuple[Reduction, int]:
+            return Rows(table, coding, weights).reduce(), len(table.dropped)
+
+        reduction, dropped = source.fold(summarise, lambda a, b: (a[0] | b[0], a[1] + b[1]))
+        return cls(source, coding, weights, reduction, dropped)
+
+    def __post_init__(self) -> None:
+        sizes = np.abs(self.reduction.factor).max(axis=0)[1:]
+        wrong = ~(sizes < limits.MAGNITUDE) | ((sizes > 0) & (sizes < 1 / limits.MAGNITUDE))
+        if wrong.any():
+            names = (*self.names[self.formula.intercept :], self.formula.response.label)
+            raise BayesregError(
+                f"The values of {names[wrong.argmax()]} lie outside 1e-100 to 1e100 in size, too "
+                "extreme to square. Change their units."
+            )
+
+    @property
+    def formula(self) -> Formula:
+        return self.coding.formula
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.coding.names
+
+    @property
+    def n(self) -> int:
+        return self.reduction.n
+
+    @property
+    def streamed(self) -> bool:
+        return not isinstance(self.source, InMemory)
+
+    @cached_property
+    def system(self) -> System:
+        return self.reduction.system(self.formula.intercept)
+
+    def rows(self, purpose: str) -> Rows:
+        """All the rows at once. `purpose` is named in the error if the data is streamed."""
+        return self._bind(self.source.whole(purpose))
+
+    def blocks(self, width: int = 0) -> Iterator[Rows]:
+        """One pass over all the rows, in order, in pieces of bounded size."""
+        for table in self.source.tables():
+            if len(table):
+                yield from self._bind(table).blocks(width)
+
+    @cached_property
+    def log_jacobian(self) -> Array | float | None:
+        """By row, log |d left side / d response column|. None if the left side is not one-to-one."""
+        if self.formula.response.operation == "column":
+            return 0.0
+        return log_jacobian(self.coding, self.source.tables())
+
+    def subset(self, rows: Array) -> "Design":
+        """The design as if these rows, by position, were all the data: nothing else is learnt."""
+        table = self.source.whole("Splitting the data").take(rows)
+        return Design.of(self.formula, InMemory(table), self.weights_column)
+
+    def new_rows(self, data: Any, weights: Any, *, response: Sequence[str] = ()) -> Rows:
+        """The predictors and `response` columns of new data, which may have missing values."""
+        names = list(dict.fromkeys((*response, *self.formula.predictors)))
+        extra = {}
+        if self.weights_column is not None:
+            extra[self.weights_column] = self._new_weights(data, weights)
+        elif weights is not None:
+            raise BayesregError("This model has no weights, so new rows take none.")
+        known = (each for each in self.formula.factors if self.coding.levels(each) is not None)
+        labels = {each.label for each in known} | self.formula.labels
+        table = select(data, names, labels, {k: v for k, v in extra.items() if np.ndim(v)})
+        constant = {
+            k: np.full(len(table), v, dtype=float) for k, v in extra.items() if not np.ndim(v)
+        }
+        return self._bind(Columns({**table.values, **constant}, table.index))
+
+    def extended(self, data: Any, weights: Any) -> "Design":
+        """With more rows, in the same coding. The earlier rows are not read again."""
+        more = self.new_rows(data, weights, response=self.formula.response.variables)
+        table = more.columns.complete()
+        return replace(
+            self,
+            source=self.source.followed_by(table),
+            reduction=self.reduction | self._bind(table).reduce(),
+            dropped=self.dropped + len(table.dropped),
+        )
+
+    def _bind(self, table: Columns) -> Rows:
+        return Rows(table, self.coding, self.weights_column)
+
+    def _new_weights(self, data: Any, weights: Any) -> Any:
+        if weights is None and self.weights_column in column_names(data):
+            weights = self.weights_column
+        if weights is None:
+            raise BayesregError(
+                "This model is weighted, so the new rows need weights too: pass weights= as a "
+                "column name, an array or one number."
+            )
+        return select(data, [weights]).values[weights] if isinstance(weights, str) else weights

@@ -1,0 +1,223 @@
+"""One factor of a formula, such as `log(x + 1)`: checked against an allow-list, then evaluated."""
+
+import ast
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayesreg.arrays import Array
+from bayesreg.data import transforms
+from bayesreg.data.columns import Values
+from bayesreg.errors import BayesregError
+
+# What stateful transforms and categories learnt from the data, by label. It is plain JSON.
+type State = Mapping[str, Any]
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "**": np.power,
+    "%": np.mod,
+    "//": np.floor_divide,
+    "negative": np.negative,
+    "&": np.logical_and,
+    "|": np.logical_or,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
+
+
+@dataclass(frozen=True)
+class Expression:
+    """A column, a constant, or an operator or function applied to other expressions."""
+
+    label: str
+    operation: str = "column"
+    operands: tuple["Expression", ...] = field(default=(), compare=False)
+    options: dict[str, Any] = field(default_factory=dict, compare=False)
+
+    def walk(self) -> Iterator["Expression"]:
+        """Every part, inner ones first."""
+        for operand in self.operands:
+            yield from operand.walk()
+        yield self
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(e.label for e in self.walk() if e.operation == "column"))
+
+    @property
+    def learns(self) -> bool:
+        """Whether this step has constants that come from the data."""
+        known = (*transforms.STANDARDISING, *transforms.BASES)
+        return self.operation in known and not self.options.get("raw")
+
+    def evaluate(self, columns: Mapping[str, Values], state: State) -> Any:
+        """An array, a Categorical, a constant, or for a basis a list of arrays."""
+        if self.operation == "column":
+            return columns[self.label]
+        if self.operation == "constant":
+            return self.options["value"]
+        values = [operand.evaluate(columns, state) for operand in self.operands]
+        if self.operation == "C":
+            return values[0]
+        if any(isinstance(value, str | pd.Categorical) for value in values):
+            return self._compare_text(*values)
+        with np.errstate(all="ignore"):
+            return self._apply(values, state)
+
+    def invert(self, result: Array, columns: Mapping[str, Values], state: State) -> Array:
+        """The value of the first column at which this expression equals `result`."""
+        if self.operation == "column":
+            return result
+        holds = [self.variables[0] in operand.variables for operand in self.operands]
+        inner = self.operands[holds.index(True)]
+        inverse = transforms.ELEMENTWISE.get(self.operation, (None, None))[1]
+        with np.errstate(all="ignore"):
+            if self.operation in transforms.STANDARDISING:
+                result = result * state[self.label]["sd"] + state[self.label]["mean"]
+            elif self.operation == "negative":
+                result = -result
+            elif inverse:
+                result = inverse(result)
+            elif (key := (self.operation, *holds)) in _SOLVED:
+                other = self.operands[holds.index(False)].evaluate(columns, state)
+                result = _SOLVED[key](result, other)
+            else:
+                raise BayesregError(f"{self.label} cannot be transformed back.")
+        return inner.invert(result, columns, state)
+
+    def _apply(self, values: list[Any], state: State) -> Any:
+        if self.operation in OPERATORS:
+            return OPERATORS[self.operation](*values) * 1.0
+        (x,) = values
+        if self.operation in transforms.ELEMENTWISE:
+            return transforms.ELEMENTWISE[self.operation][0](x)
+        if self.operation in transforms.STANDARDISING:
+            return (x - state[self.label]["mean"]) / state[self.label]["sd"]
+        return transforms.basis(self.operation, x, self.options, dict(state.get(self.label, {})))
+
+    def _compare_text(self, *values: Any) -> Any:
+        columns = [value for value in values if isinstance(value, pd.Categorical)]
+        if self.operation not in ("==", "!=") or not columns:
+            raise BayesregError(f"{self.label} does arithmetic on text or categories.")
+        left, right = (np.asarray(value, dtype=object) for value in values)
+        return OPERATORS[self.operation](left, right) * 1.0
+
+
+# y from `result = y op other` (True, False) and from `result = other op y` (False, True).
+_SOLVED: dict[tuple[Any, ...], Callable[[Any, Any], Any]] = {
+    ("+", True, False): np.subtract,
+    ("+", False, True): np.subtract,
+    ("-", True, False): np.add,
+    ("-", False, True): lambda result, other: other - result,
+    ("*", True, False): np.divide,
+    ("*", False, True): np.divide,
+    ("/", True, False): np.multiply,
+    ("/", False, True): lambda result, other: other / np.maximum(result, 0),
+    ("**", True, False): lambda result, other: np.maximum(result, 0) ** (1 / other),
+}
+_SIGNS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "**",
+    ast.Mod: "%",
+    ast.FloorDiv: "//",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+}
+FUNCTIONS = ("C", *transforms.ELEMENTWISE, *transforms.STANDARDISING, *transforms.BASES)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns Python syntax into an Expression, refusing whatever is not on the allow-list."""
+
+    names: Mapping[str, str]  # a column's name by the placeholder that stands for it
+    restore: Callable[[str], str]  # text with the names put back
+
+    def read(self, node: ast.expr, *, outermost: bool = True) -> Expression:
+        label = self.restore(ast.unparse(node))
+        match node:
+            case ast.Name(id=placeholder) if placeholder in self.names:
+                return Expression(self.names[placeholder])
+            case ast.Constant(value=str() as text):
+                return Expression(label, "constant", options={"value": text})
+            case ast.Constant(value=int() | float()):
+                return Expression(label, "constant", options={"value": np.float64(label)})
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return Expression(label, "negative", self._inner(operand))
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _SIGNS:
+                return Expression(label, _SIGNS[type(op)], self._inner(left, right))
+            case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _SIGNS:
+                return Expression(label, _SIGNS[type(test)], self._inner(left, right))
+            case ast.Call():
+                return self._call(node, label, outermost)
+        raise BayesregError(f"{label} is not allowed in a formula.")
+
+    def _inner(self, *nodes: ast.expr) -> tuple[Expression, ...]:
+        return tuple(self.read(node, outermost=False) for node in nodes)
+
+    def _call(self, node: ast.Call, label: str, outermost: bool) -> Expression:
+        called = self.restore(ast.unparse(node.func))
+        function = called.removeprefix("np.").removeprefix("numpy.")
+        if function not in FUNCTIONS:
+            raise BayesregError(
+                f"A formula cannot call {called}(). It can call: {', '.join(FUNCTIONS)}. To "
+                "subtract the mean, write center(x)."
+            )
+        if not outermost and function in ("C", "offset", *transforms.BASES):
+            raise BayesregError(f"{label} must stand by itself, not inside another expression.")
+        operands = self._inner(*node.args[:1])
+        if not operands or (function not in transforms.ELEMENTWISE and not operands[0].variables):
+            raise BayesregError(f"{label} needs a column to work on.")
+        try:
+            options = _options(function, node.args[1:], node.keywords)
+        except (ValueError, TypeError):
+            allowed = ", ".join(_OPTIONS.get(function, ())) or "nothing"
+            raise BayesregError(
+                f"Cannot read {label}. After its column it takes: {allowed}."
+            ) from None
+        return Expression(label, function, operands, options)
+
+
+_OPTIONS = {**transforms.BASES, "C": ("reference", "levels")}
+
+
+def _options(function: str, unnamed: list[ast.expr], named: list[ast.keyword]) -> dict[str, Any]:
+    allowed = _OPTIONS.get(function, ())
+    given = dict(zip(allowed[: len(unnamed)], unnamed, strict=True))
+    given |= {str(keyword.arg): keyword.value for keyword in named}
+    if not given.keys() <= set(allowed):
+        raise ValueError(given)
+    options: dict[str, Any] = {}
+    for key, node in given.items():
+        # The spellings of contrasts that patsy and formulaic have made familiar.
+        if ast.unparse(node).removesuffix("()") in ("Sum", "contr.sum"):
+            options["sum"] = True
+        elif isinstance(node, ast.Call) and ast.unparse(node.func).lower().endswith("treatment"):
+            (level,) = (*node.args, *(keyword.value for keyword in node.keywords))
+            options[key] = ast.literal_eval(level)
+        else:
+            options[key] = ast.literal_eval(node)
+    if not isinstance(options.get("levels", []), list | tuple):
+        raise TypeError(options)
+    return options

@@ -1,0 +1,130 @@
+"""From what users hand over (a table, a path, a Dask frame, or arrays) to a Design."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayesreg import limits
+from bayesreg.arrays import blocks
+from bayesreg.data.columns import Columns, column_names, gather, select
+from bayesreg.data.design import GIVEN_WEIGHTS, Design
+from bayesreg.data.formula import Formula, parse
+from bayesreg.data.sources import InMemory, Partitioned, Selection, Source, Streamed
+from bayesreg.errors import BayesregError, unknown_name
+
+
+def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any]) -> Design:
+    """`reading` holds `read_table`'s options, for data given as a path."""
+    is_path, is_dask = isinstance(data, str | os.PathLike), hasattr(data, "to_delayed")
+    if reading and not is_path:
+        raise BayesregError("reading= applies only to data given as the path of a file.")
+    named = weights if isinstance(weights, str) else None
+    formula = parse(text, lambda: [n for n in _available(data, reading) if n != named])
+    names = list(dict.fromkeys((*formula.variables, *([named] if named else []))))
+    extra = {} if weights is None or named else {GIVEN_WEIGHTS: weights}
+    selection = Selection(names, formula.labels)
+    source: Source | None = None
+    if is_path:
+        from bayesreg import files
+
+        if files.worth_streaming(data):
+            source = Streamed(Path(data), selection, dict(reading))
+        else:
+            data = files.read_table(data, columns=names, **reading)
+    elif is_dask:
+        for name in set(names).difference(data.columns):
+            raise unknown_name("column", name, data.columns, owner="The data")
+        source = Partitioned(data, selection)
+    if source and extra:
+        raise BayesregError("Streamed data takes its weights as a column name, not as an array.")
+    source = source or InMemory(select(data, names, formula.labels, extra).complete())
+    return Design.of(formula, source, GIVEN_WEIGHTS if extra else named)
+
+
+def from_arrays(x: Any, y: Any, weights: Any, *, intercept: bool) -> Design:
+    predictors, matrix = _predictors(x)
+    response = _name(y.iloc[:, 0] if isinstance(y, pd.DataFrame) else y, "y")
+    while response in predictors or response in matrix:
+        response += "_"
+    if isinstance(weights, str):
+        raise BayesregError(f"With arrays, weights must be an array too; got {weights!r}.")
+    extra = {} if weights is None else {GIVEN_WEIGHTS: weights}
+    table = gather({**predictors, response: y, **extra}, (), None)
+    for name, column in matrix.items():
+        if len(column) != len(table):
+            raise BayesregError(
+                f"The lengths differ: {name!r} has {len(column):,} rows and {response!r} has "
+                f"{len(table):,}."
+            )
+    table = Columns({**matrix, **table.values}, table.index).complete()
+    formula = Formula.of_columns(response, [*predictors, *matrix], intercept)
+    return Design.of(formula, InMemory(table), GIVEN_WEIGHTS if extra else None)
+
+
+def as_table(new: Any, design: Design, *, with_response: bool = False) -> Any:
+    """New rows as a table. Bare values are taken as the predictors, in the formula's order."""
+    names = design.formula.variables if with_response else design.formula.predictors
+    if isinstance(new, str | os.PathLike):
+        from bayesreg import files
+
+        weights = (
+            [design.weights_column] if design.weights_column in files.column_names(new) else []
+        )
+        return files.read_table(new, columns=[*names, *weights])
+    if with_response:
+        return new
+    if isinstance(new, pd.Series) and len(names) == 1:
+        return new.to_frame(names[0])
+    if isinstance(new, Mapping):
+        return new
+    if not isinstance(new, np.ndarray | list | tuple | range | int | float | np.number):
+        return new
+    values = np.asarray(new, dtype=None if isinstance(new, np.ndarray) else object)
+    values = values.reshape(-1, 1) if len(names) == 1 and values.ndim < 2 else np.atleast_2d(values)
+    if values.shape[1:] != (len(names),):
+        raise BayesregError(
+            f"New rows need one value for each of the model's {len(names)} predictors; got shape "
+            f"{values.shape}. A DataFrame or dict with their names is the safest."
+        )
+    return dict(zip(names, values.T, strict=True))
+
+
+def _available(data: Any, reading: Mapping[str, Any]) -> list[Any]:
+    if isinstance(data, str | os.PathLike):
+        from bayesreg import files
+
+        return list(files.column_names(data, **reading))
+    return list(data.columns) if hasattr(data, "to_delayed") else column_names(data)
+
+
+def _name(column: Any, default: str) -> str:
+    name = getattr(column, "name", None)
+    return name if isinstance(name, str) and name else default
+
+
+def _predictors(x: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Columns still to be checked and copied, and those of a numeric matrix, copied already."""
+    if hasattr(x, "columns"):
+        frame = x if isinstance(x, pd.DataFrame) else x.to_pandas()
+        columns = [each for _, each in frame.items()]
+        named = {_name(each, f"x{j + 1}"): each for j, each in enumerate(columns)}
+        if len(named) < len(columns):
+            raise BayesregError("x has more than one column of the same name.")
+        return named, {}
+    if np.ndim(x) < 2 or np.shape(x)[1:] == (1,):
+        return {_name(x, "x"): x}, {}
+    x = np.asanyarray(x)
+    if x.ndim > 2:
+        raise BayesregError(f"x must have one or two dimensions; got shape {x.shape}.")
+    limits.require(x.shape[1], limits.COLUMNS, "columns in x", "Is it transposed?")
+    names = [f"x{j + 1}" for j in range(x.shape[1])]
+    if x.dtype.kind not in "fiub" or np.ma.isMaskedArray(x):
+        return dict(zip(names, x.T, strict=True)), {}
+    by_column = np.empty(x.shape[::-1])
+    for part in blocks(*x.shape):  # transposing a block at a time stays in the cache
+        by_column[:, part] = x[part].T
+    return {}, dict(zip(names, by_column, strict=True))

@@ -1,0 +1,32 @@
+"""The change of variable between a formula's left side and the response column."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bayesreg.arrays import Array
+from bayesreg.data.coding import Coding
+from bayesreg.data.columns import Columns
+
+_ONE_TO_ONE = {
+    *("column", "constant", "negative", "+", "-", "*", "/", "**"),
+    *("I", "log", "log2", "log10", "log1p", "exp", "sqrt", "center", "scale"),
+}
+
+
+def log_jacobian(coding: Coding, tables: Iterable[Columns]) -> Array | None:
+    """By row, log |d left side / d response column|; None where that is no change of variable."""
+    left, name = coding.formula.response, coding.formula.response_column
+    if any(part.operation not in _ONE_TO_ONE for part in left.walk()):
+        return None
+
+    def slopes(table: Columns, step: float) -> Array:
+        # A complex step differentiates to full precision: f'(y) = Im f(y + ih) / h.
+        y = np.asarray(table.values[name])
+        h = step * np.where(y == 0, 1, np.abs(y))
+        return np.imag(left.evaluate({**table.values, name: y + 1j * h}, coding.state)) / h
+
+    fine, finer = np.hstack([[slopes(each, 1e-30), slopes(each, 1e-40)] for each in tables])
+    smooth = np.allclose(fine, finer, rtol=1e-6, atol=0)  # sqrt(y) at 0 is not
+    monotonic = (fine > 0).all() or (fine < 0).all()
+    return np.log(np.abs(fine)) if smooth and monotonic else None

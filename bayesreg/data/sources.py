@@ -1,0 +1,127 @@
+"""Where rows come from: memory, a file read in batches, or a Dask frame's partitions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import batched
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bayesreg.data.columns import Columns, concatenate, select
+from bayesreg.errors import BayesregError
+from bayesreg.progress import tracked
+
+
+class Source:
+    """The complete rows of some columns, one table at a time."""
+
+    def tables(self) -> Iterator[Columns]:
+        raise NotImplementedError
+
+    def first(self) -> Columns:
+        """The first table that has rows."""
+        dropped = 0
+        for table in self.tables():
+            if len(table):
+                return table
+            dropped += len(table.dropped)
+        if dropped:
+            raise BayesregError("No rows are left: each lacks a value in a column the model uses.")
+        raise BayesregError("The data has no rows.")
+
+    def whole(self, purpose: str, advice: str = "") -> Columns:
+        raise BayesregError(
+            f"{purpose} needs all the rows in memory, and this model streams them. "
+            + (advice or "Load the data, or a sample of it, into a DataFrame.")
+        )
+
+    def fold[T](self, summarise: Callable[[Columns], T], merge: Callable[[T, T], T]) -> T:
+        """Summarise each table, and merge the summaries in order."""
+        return reduce(merge, map(summarise, self.tables()))
+
+    def followed_by(self, more: Columns) -> "Source":
+        return _Extended(self, more)
+
+
+@dataclass(frozen=True)
+class InMemory(Source):
+    columns: Columns
+
+    def tables(self) -> Iterator[Columns]:
+        yield self.columns
+
+    def whole(self, purpose: str, advice: str = "") -> Columns:
+        return self.columns
+
+    def followed_by(self, more: Columns) -> Source:
+        return InMemory(concatenate(self.columns, more))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which columns to take from each batch, and which of them are declared categories."""
+
+    names: Sequence[str]
+    labels: frozenset[str]
+
+    def __call__(self, frame: pd.DataFrame) -> Columns:
+        return select(frame, self.names, self.labels).complete()
+
+
+class Streamed(Source):
+    """A file too large to hold, read afresh for each pass."""
+
+    def __init__(self, path: Path, selection: Selection, options: dict[str, Any]) -> None:
+        self.path, self.selection, self.options = path.resolve(), selection, options
+        self.version = self._version()
+
+    def tables(self) -> Iterator[Columns]:
+        from bayesreg.files import read_batches
+
+        if self._version() != self.version:
+            raise BayesregError(f"{self.path.name} has changed since the model was made from it.")
+        start = 0
+        batches = read_batches(self.path, list(self.selection.names), **self.options)
+        for batch in tracked(batches, f"Reading {self.path.name}"):
+            yield self.selection(batch.set_axis(pd.RangeIndex(start, start + len(batch))))
+            start += len(batch)
+
+    def _version(self) -> tuple[int, int] | None:
+        status = self.path.stat() if self.path.exists() else None
+        return (status.st_size, status.st_mtime_ns) if status else None
+
+
+@dataclass(frozen=True)
+class Partitioned(Source):
+    """A Dask frame: partitions are summarised, and the summaries merged, on its workers."""
+
+    frame: Any
+    selection: Selection
+
+    def tables(self) -> Iterator[Columns]:
+        return (self.selection(partition.compute()) for partition in self._partitions())
+
+    def fold[T](self, summarise: Callable[[Columns], T], merge: Callable[[T, T], T]) -> T:
+        from dask import delayed
+
+        selection = self.selection
+        task = delayed(lambda partition: summarise(selection(partition)))
+        pending = [task(partition) for partition in self._partitions()]
+        while len(pending) > 1:
+            pending = [delayed(reduce)(merge, list(group)) for group in batched(pending, 8)]
+        return pending[0].compute()  # type: ignore[no-any-return]
+
+    def _partitions(self) -> Any:
+        return self.frame[list(self.selection.names)].to_delayed()
+
+
+@dataclass(frozen=True)
+class _Extended(Source):
+    source: Source
+    more: Columns
+
+    def tables(self) -> Iterator[Columns]:
+        yield from self.source.tables()
+        yield self.more

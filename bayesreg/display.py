@@ -1,0 +1,144 @@
+"""How results show themselves: as text, as HTML in a notebook, as Markdown and as LaTeX."""
+
+import html
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+type Part = str | pd.DataFrame
+
+_MOST_ROWS = 60
+
+
+def number(value: float, digits: int = 4) -> str:
+    """Significant digits, so that 3e-12 never shows as 0.000 nor 12345 as 1.235e+04."""
+    if 10**digits <= abs(value) < 1e12:
+        return f"{value:.0f}"
+    return f"{value:.{digits}g}"
+
+
+class Table(pd.DataFrame):  # type: ignore[misc]
+    """A DataFrame that prints with its notes. Its values are never rounded."""
+
+    _metadata: ClassVar[list[str]] = ["notes"]
+    notes: Sequence[str] = ()
+
+    def noting(self, *notes: str) -> "Table":
+        self.notes = (*self.notes, *filter(None, notes))
+        return self
+
+    def __repr__(self) -> str:
+        return as_text([self])
+
+    def _repr_html_(self) -> str:
+        return as_html([self])
+
+    def to_markdown(self, *args: Any, **options: Any) -> Any:
+        """As pandas' own, with names escaped."""
+        table = _escaped(self, lambda text: re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", text))
+        return table.to_markdown(*args, **{"floatfmt": ".5g", **options})
+
+    def to_latex(self, *args: Any, **options: Any) -> Any:
+        """As pandas' own, with names escaped."""
+        defaults = {"escape": False, "float_format": "{:.5g}".format, "na_rep": ""}
+        return _escaped(self, _latex).to_latex(*args, **{**defaults, **options})
+
+    def to_csv(self, *args: Any, **options: Any) -> Any:
+        """As pandas' own, with an apostrophe before text that a spreadsheet would run."""
+        table = _escaped(self, lambda text: re.sub(r"^(?=\s*[=+\-@])", "'", text))
+        return table.to_csv(*args, **options)
+
+
+class Printable:
+    """A result that shows as a title followed by sentences and tables."""
+
+    def parts(self) -> Sequence[Part]:
+        """The title, then the sentences and tables."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return as_text(self.parts())
+
+    def _repr_html_(self) -> str:
+        title, *rest = self.parts()
+        return as_html(rest, title=title)
+
+
+def as_text(parts: Sequence[Part]) -> str:
+    """Sentences on lines of their own, with a blank line round each table."""
+    pieces = [
+        textwrap.fill(part, 100, subsequent_indent="  ", break_on_hyphens=False)
+        if isinstance(part, str)
+        else f"\n{formatted(part).to_string()}\n"
+        for part in _with_notes(parts)
+    ]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(pieces)).strip("\n")
+
+
+def as_html(parts: Sequence[Part], title: str = "") -> str:
+    pieces = [f"<p><strong>{html.escape(title)}</strong></p>"] if title else []
+    pieces += [
+        f"<p>{html.escape(part)}</p>"
+        if isinstance(part, str)
+        else formatted(part).to_html(border=0)
+        for part in _with_notes(parts)
+    ]
+    # Without these classes a notebook typesets whatever lies between two prices in R$.
+    return "\n".join(['<div class="tex2jax_ignore mathjax_ignore">', *pieces, "</div>"])
+
+
+def formatted(table: pd.DataFrame) -> pd.DataFrame:
+    """The table as text, cut to its ends if it is long."""
+    if len(table) > _MOST_ROWS:
+        gap = pd.DataFrame("…", index=[f"({len(table) - 20:,} more)"], columns=table.columns)
+        return pd.concat([formatted(table.iloc[:10]), gap, formatted(table.iloc[-10:])])
+    cells = [
+        [_cell(value, _digits(row)) for value in row.values()]
+        for row in pd.DataFrame(table).to_dict("records")
+    ]
+    return pd.DataFrame(cells, index=table.index, columns=table.columns, dtype=object)
+
+
+def _digits(row: dict[str, Any]) -> int:
+    """Four digits, or as many as it takes to tell an interval's ends apart."""
+    lower, upper = row.get("lower"), row.get("upper")
+    if isinstance(lower, float) and isinstance(upper, float) and 0 < upper - lower < np.inf:
+        return int(np.clip(3 + np.log10(max(-lower, upper) / (upper - lower)), 4, 15))
+    return 4
+
+
+def _cell(value: object, digits: int) -> str:
+    if pd.isna(value) is True:
+        return "–"
+    return number(value, digits) if isinstance(value, float) else str(value)
+
+
+def _with_notes(parts: Sequence[Part]) -> list[Part]:
+    return [
+        piece
+        for part in parts
+        for piece in (part, *(part.notes if isinstance(part, Table) else ()))
+    ]
+
+
+def _latex(text: str) -> str:
+    words = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum"}
+    words |= {"<": "less", ">": "greater", "|": "bar"}
+    special = {sign: f"\\text{word}{{}}" for sign, word in words.items()}
+    special |= {sign: f"\\{sign}" for sign in "&%$#_{}"} | {"[": "{[}", "]": "{]}"}
+    return text.translate(str.maketrans(special))
+
+
+def _escaped(table: pd.DataFrame, escape: Callable[[str], str]) -> pd.DataFrame:
+    def each(value: object) -> object:
+        return escape(value) if isinstance(value, str) else value
+
+    plain = pd.DataFrame(table).apply(
+        lambda col: col if col.dtype.kind in "fiub" else col.map(each)
+    )
+    plain = plain.rename(index=each, columns=each)
+    return plain.rename_axis(index=[each(name) for name in plain.index.names])
