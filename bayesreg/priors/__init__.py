@@ -1,0 +1,1 @@
+"""Priors as users state them, and as resolved into numbers for one design."""

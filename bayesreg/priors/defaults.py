@@ -1,0 +1,110 @@
+"""The default prior, which follows the data's units. docs/priors.md gives the reasons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from bayesreg.arrays import Array
+from bayesreg.data.design import Design
+from bayesreg.data.reduction import Reduction, System, rounding_error, triangle
+from bayesreg.errors import BayesregError
+from bayesreg.priors.variance import GammaKernel
+
+_WIDTH = 2.5  # the line's prior sd, in sds of the response
+
+
+@dataclass(frozen=True)
+class Default:
+    """β ~ N(m, (2.5·s_y)²·n·(X'X)⁻¹), where X·m is the mean of y, or 0 through the origin."""
+
+    reduction: Reduction
+    intercept: bool
+    system: System
+
+    @property
+    def centre(self) -> Array:
+        """The predictors' means, with 0 in the intercept's place."""
+        first = self.reduction.factor[0]
+        return np.concatenate([[0.0], first[1:-1] / first[0]])
+
+    def normal(self) -> tuple[Array, Array]:
+        """The mean and the root of the covariance, with the line at `centre` for an intercept."""
+        factor, p = self.reduction.factor, self.system.R.shape[1]
+        level = self._level()
+        spread = _WIDTH * self._response_sd(centred=level is not None) * self.reduction.n**0.5
+        mean = np.zeros(p) if level is None else level * factor[0, -1] / factor[0, 0]
+        if self.system.full_rank:
+            return mean, spread * self.unit_root()
+        # (X'X)⁻¹ does not exist, so each column is scaled by its own length.
+        raw = np.linalg.norm(factor[:, not self.intercept : -1], axis=0)
+        lengths = np.linalg.norm(factor[1:, :-1], axis=0) if self.intercept else raw
+        lengths = np.where(lengths > rounding_error(self.system.n) * raw, lengths, raw)
+        return mean, spread / np.where(lengths > 0, lengths, 1.0)
+
+    def unit_root(self) -> Array:
+        """A root of (X'X)⁻¹, for centred predictors if there is an intercept."""
+        R = self.system.R.copy()
+        if self.intercept:
+            R[0, 1:] = 0
+        return lapack.dtrtri(R)[0]  # type: ignore[no-any-return]
+
+    def variance(self) -> GammaKernel:
+        if self.system.rss:
+            # A larger scale would let an outlier into its own leave-one-out score.
+            return GammaKernel(0.1, 0.001 * self.system.rss / self.system.residual_df)
+        if self.system.residual_df:  # a perfect fit, which this prior leaves at σ = 0
+            return GammaKernel(0, 0)
+        # No residuals to go by: the noise is taken to be about as large as the response's spread.
+        return GammaKernel(2.0, self._response_sd(centred=self.intercept) ** 2)
+
+    def _level(self) -> Array | None:
+        """The coefficients that give a constant 1, if some do, as in `y ~ 0 + group`."""
+        p = self.system.R.shape[1]
+        if self.intercept:
+            return np.eye(1, p)[0]
+        if not self.system.full_rank or not self.system.residual_df:
+            return None
+        ones = System.of(
+            triangle(self.reduction.factor[:, [*range(1, p + 1), 0]]), self.system.n, 0
+        )
+        return None if ones.rss else ones.coefficients
+
+    def _response_sd(self, *, centred: bool) -> float:
+        y, n = self.reduction.factor[:, -1], self.reduction.n
+        if centred and n == 1:
+            raise BayesregError(
+                "The default prior takes its scale from the spread of the response, and one row "
+                "has none. State a prior for every parameter, or add rows."
+            )
+        size, spread = float(np.linalg.norm(y)), float(np.linalg.norm(y[1:]))
+        if centred and spread > rounding_error(n) * size:
+            return spread / float(np.sqrt(n - 1))
+        return size / float(np.sqrt(n)) or 1.0
+
+
+def default_for(design: Design, *, robust: bool) -> Default:
+    reduction = without_outliers(design) if robust else design.reduction
+    system = reduction.system(design.formula.intercept) if robust else design.system
+    return Default(reduction, design.formula.intercept, system)
+
+
+def without_outliers(design: Design) -> Reduction:
+    """The reduction with each residual cut back to three robust sds, so that none sets a scale."""
+    rows = design.rows("StudentT errors")
+    if not design.system.rss:
+        return design.reduction
+    root_weights = np.sqrt(rows.weights)
+    X = rows.X * root_weights[:, None]
+    span = np.linalg.svd(X / np.linalg.norm(X, axis=0).clip(1e-300), full_matrices=False)[0]
+    span = span[:, : design.system.rank]
+    y = cleaned = rows.target * root_weights
+    for _ in range(1000):  # each round shrinks an outlier's pull by a constant factor
+        fitted = span @ (span.T @ cleaned)
+        reach = 3 * 1.4826 * np.median(np.abs(y - fitted))
+        cleaned, before = np.clip(y, fitted - reach, fitted + reach), cleaned
+        if np.abs(cleaned - before).max() <= 1e-6 * reach:
+            break
+    reduction = rows.reduce(cleaned / root_weights)
+    # With most rows exactly on one line there is no robust scale to be had.
+    return reduction if reduction.system(design.formula.intercept).rss else design.reduction
