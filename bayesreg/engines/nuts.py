@@ -1,0 +1,164 @@
+"""NUTS, by nutpie, on a PyMC model with the textbook's posterior but a kinder geometry.
+
+The likelihood is taken on the reduced data, so a gradient's cost does not depend on n. The sampler
+moves w, where u = location(σ²) + width(σ²)·w, which takes out the correlations and the funnel of
+small samples. Any location and width would leave the posterior as it is: the density itself is
+worked out from the data's factor and the prior, not taken from the exact engine.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import nutpie
+import pymc as pm
+import pytensor.tensor as pt
+
+from bayesreg.arrays import Array
+from bayesreg.data.reduction import triangle
+from bayesreg.engines import textbook
+from bayesreg.engines.draws import Draws
+from bayesreg.engines.problem import Problem
+from bayesreg.engines.robust_gibbs import rotated_rows
+from bayesreg.priors.distributions import StudentT
+from bayesreg.priors.variance import GammaKernel, KnownVariance, OtherVariance
+
+_STATS = ("diverging", "energy", "step_size", "n_steps", "depth", "logp", "mean_tree_accept")
+_ARVIZ_NAMES = {"depth": "tree_depth", "logp": "lp", "mean_tree_accept": "acceptance_rate"}
+
+
+def sample(
+    problem: Problem, rng: np.random.Generator, chains: int, draws: int, tune: int, accept: float
+) -> Draws:
+    whitened = not problem.prior.others
+    trace = nutpie.sample(
+        _compiled(problem) if whitened else _compiled_as_stated(problem),
+        draws=draws,
+        tune=tune,
+        chains=chains,
+        seed=int(rng.integers(2**32)),
+        target_accept=accept,
+        adaptation="diag" if whitened else "low_rank",
+        save_warmup=False,
+        progress_bar=False,
+    )
+    posterior = {name: each.to_numpy() for name, each in trace["posterior"].items()}
+    if whitened:
+        u, sigma2 = posterior["u"].reshape(chains * draws, -1), posterior["sigma2"].ravel()
+        beta = problem.normal_twin.rotation.coefficients(u, sigma2, rng)
+        posterior["beta"] = beta.reshape(chains, draws, -1)
+    stats = {
+        _ARVIZ_NAMES.get(name, name): trace["sample_stats"][name].to_numpy() for name in _STATS
+    }
+    return Draws(posterior["beta"], posterior["sigma2"], posterior.get("nu"), stats)
+
+
+def whitened_data(problem: Problem) -> dict[str, Any]:
+    """The numbers that `whitened_model` takes."""
+    twin, system, prior = problem.normal_twin, problem.system, problem.prior
+    rotation = twin.rotation
+    if problem.errors:
+        (X, y), rss = rotated_rows(problem), 0.0
+    else:
+        X, y, rss = system.R @ rotation.basis, system.r - system.R @ rotation.base, system.rss
+    prior_root = np.zeros((len(rotation.d),) * 2)
+    factor = triangle(prior.whiten(rotation.basis.T).T)
+    prior_root[: len(factor)] = factor
+    kernel = prior.variance if isinstance(prior.variance, GammaKernel) else GammaKernel(0, 0)
+    centre, spread = twin.noise.log_moments()
+    return {
+        "X": X,
+        "y": y,
+        "prior_root": prior_root,
+        "rotation": np.stack([rotation.d, rotation.z, rotation.is_normal]),
+        "constants": np.array(
+            [system.n, rss, prior.scaled, kernel.shape, kernel.scale, centre, 2 * spread]
+        ),
+    }
+
+
+def whitened_model(size: int, errors: StudentT | None, noise: OtherVariance | bool) -> Any:
+    """For `size` coefficients, with σ² under a PreliZ prior, a gamma kernel (True) or known."""
+    with pm.Model() as model:
+        X, y = pm.Data("X", np.eye(size)), pm.Data("y", np.zeros(size))
+        prior_root = pm.Data("prior_root", np.eye(size))
+        d, z, is_normal = map(pm.Data("rotation", np.ones((3, size))).__getitem__, range(3))
+        constants = pm.Data("constants", np.ones(7))
+        n, rss, scaled, shape, scale, centre, spread = (constants[j] for j in range(7))
+
+        if isinstance(noise, OtherVariance):
+            t = pt.log(textbook.declare_variance(noise))
+        else:
+            t = centre + spread * pm.Flat("v") if noise else centre
+            pm.Deterministic("sigma2", pt.exp(t))
+            pm.Potential("variance_prior", -shape * t - scale * pt.exp(-t))
+
+        total = d**2 + is_normal * pt.exp((1 - scaled) * t)
+        width = pt.sqrt(pt.exp(t) / total)
+        u = pm.Deterministic("u", d * z / total + width * pm.Flat("w", shape=size))
+        pm.Potential("jacobian", pt.log(width).sum())
+
+        prior_squares = ((prior_root @ u) ** 2).sum() * pt.exp(-scaled * t)
+        pm.Potential("coefficient_prior", -(prior_squares + scaled * is_normal.sum() * t) / 2)
+        pm.Potential("likelihood", _log_likelihood(y - X @ u, n, rss, t, errors))
+    return model
+
+
+def _log_likelihood(residuals: Any, n: Any, rss: Any, t: Any, errors: StudentT | None) -> Any:
+    if errors:
+        law = pm.StudentT.dist(nu=textbook.declare_df(errors), mu=0, sigma=pt.exp(t / 2))
+        return pm.logp(law, residuals).sum()
+    return -(n * t + (rss + (residuals**2).sum()) * pt.exp(-t)) / 2
+
+
+def _compiled(problem: Problem) -> Any:
+    size, variance = len(problem.normal_twin.rotation.d), problem.prior.variance
+    if isinstance(variance, OtherVariance):
+        model = whitened_model(size, problem.errors, variance)
+        compiled = nutpie.compile_pymc_model(model, initial_points=_variance_start(problem))
+    else:
+        compiled = _compiled_once(size, problem.errors, isinstance(variance, GammaKernel))
+    return compiled.with_data(**whitened_data(problem))
+
+
+@lru_cache(maxsize=32)
+def _compiled_once(size: int, errors: StudentT | None, unknown_variance: bool) -> Any:
+    """Compiling takes seconds and sampling a tenth of one, so models of one size share it."""
+    return nutpie.compile_pymc_model(whitened_model(size, errors, unknown_variance))
+
+
+def _compiled_as_stated(problem: Problem) -> Any:
+    """PreliZ priors may have bounds, so the coefficients keep their own variables."""
+    prior, system = problem.prior, problem.system
+    X, y, rss = system.R, system.r, system.rss
+    if problem.errors:
+        rows = problem.design.rows("StudentT errors")
+        X, y = rows.X * np.sqrt(rows.weights)[:, None], rows.target * np.sqrt(rows.weights)
+    with pm.Model(coords={"coef": prior.names}) as model:
+        sigma2 = textbook.declare_variance(prior.variance)
+        beta = textbook.declare_coefficients(prior, pt.sqrt(sigma2))
+        likelihood = _log_likelihood(y - X @ beta, system.n, rss, pt.log(sigma2), problem.errors)
+        pm.Potential("likelihood", likelihood)
+
+    gamma = problem.normal_twin.centre.copy()
+    gamma[0] += gamma @ prior.centre
+    starts: dict[str, Array] = {"beta_normal": gamma[prior.normal], "beta_flat": gamma[prior.flat]}
+    for j, each in prior.others.items():
+        inside = each.support[0] < gamma[j] < each.support[1]
+        starts[f"beta_{j}"] = gamma[j] if inside else np.clip(gamma[j], *each.ppf([0.01, 0.99]))
+    free = {each.name for each in model.free_RVs}
+    starts = {
+        name: value for name, value in (starts | _variance_start(problem)).items() if name in free
+    }
+    # A jitter of ±1 suits log σ² but not coefficients, whose units may be anything.
+    jittered = {each for each in model.free_RVs if not each.name.startswith("beta")}
+    return nutpie.compile_pymc_model(model, initial_points=starts, jitter_rvs=jittered)
+
+
+def _variance_start(problem: Problem) -> dict[str, Any]:
+    variance, t = problem.prior.variance, problem.normal_twin.noise.log_moments()[0]
+    if isinstance(variance, KnownVariance):
+        return {}
+    if isinstance(variance, OtherVariance):
+        return {variance.parameter: np.exp(variance.power * t)}
+    return {"sigma2": np.exp(t), "sigma": np.exp(t / 2), "log_sigma2": t}
