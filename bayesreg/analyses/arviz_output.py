@@ -1,0 +1,175 @@
+"""The DataTree that ArviZ reads, laid out the same for every engine.
+
+Groups of draws × rows hold nothing until they are read.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from xarray.core import indexing
+
+from bayesreg import limits
+from bayesreg.analyses import replicates as replicating
+from bayesreg.analyses.leave_one_out import log_jacobian
+from bayesreg.analyses.replicates import Replicates
+from bayesreg.arrays import Array, blocks
+from bayesreg.data.design import Rows
+from bayesreg.engines.draws import Draws
+from bayesreg.engines.problem import Problem
+from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR
+from bayesreg.priors.variance import KnownVariance
+
+_SAMPLE = ("chain", "draw")
+_RESERVED = {*_SAMPLE, "obs", "coef", "sample", "y", "beta", "sigma", "sigma2", "nu"}
+
+
+def parameters(problem: Problem, draws: Draws) -> xr.Dataset:
+    scalars = {name: (_SAMPLE, values) for name, values in draws.scalars.items()}
+    coords = _sample_coords(draws) | {"coef": list(problem.design.names)}
+    return xr.Dataset({"beta": ((*_SAMPLE, "coef"), draws.beta), **scalars}, coords)
+
+
+def inference_data(posterior: Replicates) -> xr.DataTree:
+    problem, draws = posterior.problem, posterior.draws
+    groups = {"posterior": parameters(problem, draws)}
+    if draws.stats:
+        stats = {name: (_SAMPLE, values) for name, values in draws.stats.items()}
+        groups["sample_stats"] = xr.Dataset(stats, _sample_coords(draws))
+    perfect = problem.normal_twin.noise.is_zero
+    if not perfect and (densities := _log_prior(problem, draws)):
+        groups["log_prior"] = xr.Dataset(densities, _sample_coords(draws))
+    if not problem.design.streamed:
+        rows = problem.design.rows("idata")
+        groups["posterior_predictive"] = _by_row(
+            posterior, rows, partial(posterior.responses, rows)
+        )
+        if not perfect:
+            groups["log_likelihood"] = _by_row(
+                posterior, rows, partial(_log_likelihood, posterior, rows)
+            )
+        groups |= _data(rows)
+    if not replicating.why_prior_cannot_be_drawn(problem):
+        groups |= _prior(replicating.from_prior(problem, posterior.seed, draws.size))
+    elif not problem.prior.flat.any() and not problem.prior.scaled:
+        ones = np.ones((1, draws.size))
+        beta = problem.prior.draw(np.random.default_rng([posterior.seed, 3]), ones[0])
+        groups["prior"] = parameters(problem, Draws(beta[None], ones))[["beta"]]
+    return xr.DataTree.from_dict(groups)
+
+
+def prior_data(prior: Replicates) -> xr.DataTree:
+    return xr.DataTree.from_dict(
+        _prior(prior) | _data(prior.problem.design.rows("prior_predictive()"))
+    )
+
+
+def prediction_groups(posterior: Replicates, new: Rows) -> dict[str, xr.Dataset]:
+    new.columns.refuse(new.columns.missing(), "A value is missing", "Draws need complete rows.")
+    new.X  # noqa: B018  (an unseen level should fail now, not when the draws are first read)
+    fresh = Replicates(posterior.problem, posterior.draws, posterior.seed + 1)
+    return {
+        "predictions": _by_row(fresh, new, partial(fresh.responses, new)),
+        "predictions_constant_data": _predictors(new),
+    }
+
+
+def row_coordinate(index: pd.Index) -> pd.Index:
+    """The rows' own labels, where ArviZ and netCDF can take them; else their positions."""
+    plain = index.inferred_type in ("integer", "floating", "string", "datetime64")
+    if not plain or not index.is_unique or getattr(index, "tz", None):
+        return pd.RangeIndex(len(index))
+    return (
+        index.rename(None)
+        if isinstance(index.dtype, np.dtype)
+        else pd.Index(index.to_numpy(), dtype=object if index.inferred_type == "string" else None)
+    )
+
+
+def _prior(prior: Replicates) -> dict[str, xr.Dataset]:
+    groups = {"prior": parameters(prior.problem, prior.draws)}
+    if not prior.problem.design.streamed:
+        rows = prior.problem.design.rows("idata")
+        groups["prior_predictive"] = _by_row(prior, rows, partial(prior.responses, rows))
+    return groups
+
+
+def _data(rows: Rows) -> dict[str, xr.Dataset]:
+    observed = xr.Dataset(
+        {"y": ("obs", rows.y.copy())}, {"obs": row_coordinate(rows.columns.index)}
+    )
+    return {"observed_data": observed, "constant_data": _predictors(rows)}
+
+
+def _predictors(rows: Rows) -> xr.Dataset:
+    """Numbers first, for `az.plot_lm`. A name that xarray would trip on goes in `long_name`."""
+    values = rows.columns.values
+    used = sorted(
+        rows.coding.formula.predictors, key=lambda name: isinstance(values[name], pd.Categorical)
+    )
+    variables = {}
+    for position, name in enumerate(used, 1):
+        key = name if name.isidentifier() and name not in _RESERVED else f"x{position}"
+        while key != name and key in used:
+            key += "_"
+        view = np.asarray(values[name]).view()
+        view.flags.writeable = False  # it is the model's own copy of the data
+        variables[key] = ("obs", view, {"long_name": name})
+    return xr.Dataset(variables, {"obs": row_coordinate(rows.columns.index)})
+
+
+def _log_prior(problem: Problem, draws: Draws) -> dict[str, Any]:
+    """For σ², the density of its logarithm: power-scaling an InverseGamma's own misleads."""
+    prior, densities = problem.prior, {}
+    if not prior.flat.all():
+        densities["beta"] = prior.log_density(draws.flat_beta, draws.sigma2.ravel())
+    if prior.variance.proper and not isinstance(prior.variance, KnownVariance):
+        densities["sigma2"] = prior.variance.log_density(np.log(draws.sigma2))
+    if draws.nu is not None:
+        densities["nu"] = -(draws.nu - DF_FLOOR) / DF_EXCESS - np.log(DF_EXCESS)
+    return {name: (_SAMPLE, each.reshape(draws.sigma2.shape)) for name, each in densities.items()}
+
+
+def _log_likelihood(posterior: Replicates, rows: Rows, positions: Array) -> Array:
+    jacobian = np.broadcast_to(log_jacobian(posterior.problem), len(rows))[positions]
+    return posterior.log_likelihood(rows.take(positions)) + jacobian  # type: ignore[no-any-return]
+
+
+def _by_row(source: Replicates, rows: Rows, compute: Callable[[Array], Array]) -> xr.Dataset:
+    lazy = indexing.LazilyIndexedArray(_OnDemand(compute, (*source.draws.sigma2.shape, len(rows))))
+    values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))
+    coords = _sample_coords(source.draws) | {"obs": row_coordinate(rows.columns.index)}
+    return xr.Dataset({"y": xr.Variable((*_SAMPLE, "obs"), values)}, coords)
+
+
+def _sample_coords(draws: Draws) -> dict[str, Any]:
+    return dict(zip(_SAMPLE, map(np.arange, draws.sigma2.shape), strict=True))
+
+
+class _OnDemand(xr.backends.BackendArray):
+    """A (chain, draw, obs) array, of which only the rows asked for are ever computed."""
+
+    def __init__(self, compute: Callable[[Array], Array], shape: tuple[int, ...]) -> None:
+        self.compute, self.shape, self.dtype = compute, shape, np.dtype(float)
+
+    def __getitem__(self, key: Any) -> Any:
+        support = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> Array:
+        wanted = [np.arange(size)[each] for size, each in zip(self.shape, key, strict=True)]
+        chains, draws, positions = map(np.atleast_1d, wanted)
+        limits.require(
+            len(chains) * len(draws) * len(positions),
+            limits.NUMBERS_IN_MEMORY,
+            "draws × rows to hold in memory",
+            "Select some rows with .isel(obs=...), or use fit.loo() and fit.check(), which need none.",
+        )
+        picked = (chains[:, None] * self.shape[1] + draws).ravel()
+        values = np.empty((len(picked), len(positions)))
+        for part in blocks(len(positions), self.shape[0] * self.shape[1], at_least=64):
+            values[:, part] = self.compute(positions[part])[picked]
+        return values.reshape([len(each) for each in wanted if np.ndim(each)])

@@ -1,0 +1,150 @@
+"""Summaries of the posterior, and questions about single parameters and contrasts."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from bayesreg import arguments
+from bayesreg.arrays import Array, blocks
+from bayesreg.display import Table
+from bayesreg.engines.draws import Draws
+from bayesreg.engines.exact import Exact
+from bayesreg.engines.marginals import Marginals, Sample, interval
+from bayesreg.engines.problem import Problem
+from bayesreg.errors import BayesregError, listing
+
+# A parameter's name, or a weighted sum of coefficients such as {"a": 1, "b": -1}.
+type Quantity = str | Mapping[str, float]
+
+_COLUMNS = ["mean", "sd", "lower", "upper", "median"]
+
+
+def described(marginals: Marginals, prob: float, hdi: bool = False) -> Array:
+    """A row of `_COLUMNS` for each quantity."""
+    tail = (1 - arguments.probability("prob", prob)) / 2
+    lower, upper, median = marginals.quantile(np.array([[tail], [1 - tail], [0.5]]))
+    if hdi:
+        lower, upper = interval(marginals, prob, shortest=True)
+    return np.column_stack([marginals.mean, marginals.sd, lower, upper, median])
+
+
+def coefficient_marginals(posterior: Exact | Draws, p: int) -> Iterator[Marginals]:
+    """The coefficients' posteriors, a few at a time so that a wide model needs no p × p matrix."""
+    if isinstance(posterior, Draws):
+        return (Sample(posterior.flat_beta[:, part].T) for part in blocks(p, posterior.size))
+    parts = blocks(p, p, at_least=64)
+    return (posterior.linear(np.eye(part.stop - part.start, p, part.start)) for part in parts)
+
+
+def summary(problem: Problem, draws: Draws, method: str, prob: float, hdi: bool) -> Table:
+    def table(posterior: Exact | Draws) -> Array:
+        coefficients = coefficient_marginals(posterior, len(problem.labels))
+        each = (*coefficients, *map(posterior.scalar, draws.scalars))
+        return np.vstack([described(marginals, prob, hdi) for marginals in each])
+
+    values = table(problem.normal_twin if method == "exact" else draws)
+    result = Table(values, index=[*problem.labels, *draws.scalars], columns=_COLUMNS)
+    if method != "exact":
+        from bayesreg.analyses.convergence import diagnostics
+
+        if problem.exact:  # a sample always has moments, even where the posterior has none
+            moments = table(problem.exact)[:, :2]
+            result[["mean", "sd"]] = np.where(np.isfinite(moments), values[:, :2], moments)
+        result[["mcse_mean", "ess_bulk", "ess_tail", "r_hat"]] = diagnostics(draws)
+    heavy = result.index[~np.isfinite(result[["mean", "sd"]].to_numpy()).all(axis=1)]
+    return result.noting(
+        _interval_note(prob, hdi),
+        f"With so few rows the tails are too heavy for {listing(heavy)} to have both a mean and an "
+        "sd. The median and the interval stand." * bool(len(heavy)),
+    )
+
+
+def marginal(problem: Problem, draws: Draws, quantity: Quantity) -> Marginals:
+    """One quantity's posterior: exact where the exact engine applies, whichever engine drew."""
+    posterior = problem.exact or draws
+    if isinstance(quantity, str):
+        if quantity in draws.scalars and quantity not in problem.design.names:
+            return posterior.scalar(quantity)
+        quantity = {quantity: 1.0}
+    if not isinstance(quantity, Mapping) or not quantity:
+        raise BayesregError(f"Name a parameter, or give weights by coefficient; got {quantity!r}.")
+    row = np.zeros((1, len(problem.design.names)))
+    for name, weight in quantity.items():
+        row[0, position(problem, name)] += arguments.finite(f"The weight of {name}", weight)
+    return posterior.linear(row)
+
+
+def position(problem: Problem, name: str) -> int:
+    """Where one coefficient is."""
+    first, *others = problem.design.coding.positions(name)
+    if others:
+        names = listing(problem.design.names[j] for j in (first, *others))
+        raise BayesregError(f"The term {name} has several coefficients. Name one of: {names}.")
+    return first
+
+
+def probability(marginals: Marginals, lower: float | None, upper: float | None) -> float:
+    if lower is None and upper is None:
+        raise BayesregError("Give lower=, upper= or both: lower=0 asks for P(term > 0).")
+    low = -np.inf if lower in (None, -np.inf) else arguments.finite("lower", lower)
+    high = np.inf if upper in (None, np.inf) else arguments.finite("upper", upper)
+    if low > high:
+        raise BayesregError(f"lower must not exceed upper; got {lower} and {upper}.")
+    below = marginals.cdf(np.array([[low], [high]]))[:, 0]
+    return float(np.clip(below[1] - below[0], 0, 1))
+
+
+def rope(marginals: Marginals, name: str, lower: float, upper: float) -> Table:
+    ranges = {"below": (None, lower), "inside": (lower, upper), "above": (upper, None)}
+    masses = {where: probability(marginals, *ends) for where, ends in ranges.items()}
+    if masses["inside"] >= 0.95:
+        verdict = "is practically equivalent to the values in the region"
+    elif masses["inside"] <= 0.05:
+        verdict = "lies outside the region, with at least 95% probability"
+    else:
+        verdict = "may lie inside the region or outside it: the data does not decide"
+    return Table(masses, index=[name]).noting(f"Region: {lower:g} to {upper:g}. {name} {verdict}.")
+
+
+def estimate(marginals: Marginals, name: str, prob: float, hdi: bool = False) -> Table:
+    table = Table(described(marginals, prob, hdi), index=[name], columns=_COLUMNS)
+    return table.noting(_interval_note(prob, hdi))
+
+
+def density(marginals: Marginals, name: str, at: object = None) -> pd.Series:
+    if at is None:
+        # Even steps cover the range, and quantiles resolve any narrow peak within it.
+        quantiles = marginals.quantile(np.linspace(0.001, 0.999, 150)[:, None])[:, 0]
+        at = np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], 250))
+    points = np.atleast_1d(np.asarray(at, dtype=float))
+    heights = marginals.pdf(points[:, None])[:, 0]
+    return pd.Series(heights, index=pd.Index(points, name=name), name="density")
+
+
+def r_squared(problem: Problem, draws: Draws) -> Marginals:
+    """For each draw, the fitted values' variance over that plus the errors' variance."""
+    design = problem.design
+    centred = design.reduction.factor[1:, not design.formula.intercept : -1]
+    explained = ((draws.flat_beta @ centred.T) ** 2).sum(axis=1) / max(design.n - 1, 1)
+    unexplained = draws.sigma2.ravel()
+    if problem.errors:
+        nu = draws.degrees_of_freedom(problem.errors.df)
+        if nu.min() <= 2:
+            raise BayesregError("R² is undefined: errors with df ≤ 2 have no variance.")
+        unexplained = unexplained * nu / (nu - 2)
+    return Sample((explained / (explained + unexplained))[None])
+
+
+def label(quantity: Quantity) -> str:
+    if isinstance(quantity, str):
+        return quantity
+    terms = (
+        f"{'-+'[w >= 0]} {f'{abs(w):g} × ' * (abs(w) != 1)}{name}" for name, w in quantity.items()
+    )
+    return " ".join(terms).removeprefix("+ ")
+
+
+def _interval_note(prob: float, hdi: bool) -> str:
+    kind = "shortest" if hdi else "equal-tailed"
+    return f"lower and upper bound the {kind} {100 * prob:g}% credible interval."

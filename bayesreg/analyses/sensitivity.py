@@ -1,0 +1,90 @@
+"""How the answer changes with the prior. The data is reduced once, however many priors there are."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayesreg import arguments
+from bayesreg.analyses import estimates, evidence, leave_one_out
+from bayesreg.display import Table
+from bayesreg.engines.problem import Problem
+from bayesreg.errors import BayesregError
+from bayesreg.priors.resolution import AnyPrior
+
+_SCALES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
+
+
+def sweep(
+    problem: Problem,
+    scales: Iterable[float] | None,
+    priors: Iterable[AnyPrior] | Mapping[str, AnyPrior] | None,
+    term: str | None,
+    prob: float,
+    elpd: bool,
+) -> Table:
+    design = problem.design
+    first_slope = int(design.formula.intercept and len(design.names) > 1)
+    j = first_slope if term is None else estimates.position(problem, term)
+    if scales is not None and priors is not None:
+        raise BayesregError("Give scales= or priors=, but not both.")
+    if priors is None:
+        if not problem.prior.normal[j]:
+            raise BayesregError(
+                f"The prior on {design.names[j]} is not Normal, so it has no sd to scale. Pass "
+                "priors=[...] instead."
+            )
+        stretched = range(first_slope, len(design.names)) if j >= first_slope else [j]
+        index = pd.Index(
+            [
+                arguments.positive("A scale", each)
+                for each in (_SCALES if scales is None else scales)
+            ],
+            name="scale",
+        )
+        priors = [problem.prior.widened(scale, stretched) for scale in index]
+    elif isinstance(priors, Mapping):
+        index, priors = pd.Index(list(priors), name="prior"), list(priors.values())
+    else:
+        priors = list(priors)
+        index = pd.RangeIndex(len(priors), name="prior")
+    if not len(index):
+        raise BayesregError("There is no prior to try: the list is empty.")
+    reasons: dict[str, None] = {}
+    rows = [_row(problem.under(prior), j, prob, elpd, reasons) for prior in priors]
+    table = Table(rows, index=index).noting(
+        f"The posterior of {design.names[j]}, with its {100 * prob:g}% interval and the Bayes factor "
+        "for keeping it.",
+        "scale multiplies the prior's sd: 1 is the model's own prior." * (index.name == "scale"),
+        *reasons,
+    )
+    table.attrs["term"] = design.names[j]
+    return table
+
+
+def _row(
+    problem: Problem, j: int, prob: float, elpd: bool, reasons: dict[str, None]
+) -> dict[str, Any]:
+    def unless_undefined(compute: Callable[[], float]) -> float:
+        try:
+            return compute()
+        except BayesregError as error:
+            reasons[str(error)] = None
+            return np.nan
+
+    exact, names = problem.require_exact("Sensitivity analysis"), problem.design.names
+    mean, sd, lower, upper, _ = estimates.described(exact.linear(np.eye(1, len(names), j)), prob)[0]
+    log_factor = unless_undefined(lambda: evidence.log_bayes_factor(problem, names[j]))
+    row = {
+        "prior_sd": problem.prior.gamma_sd[j],
+        "mean": mean,
+        "sd": sd,
+        "lower": lower,
+        "upper": upper,
+    }
+    with np.errstate(over="ignore"):
+        row |= {"bayes_factor": np.exp(log_factor), "log_bayes_factor": log_factor}
+    if elpd:
+        row["elpd"] = unless_undefined(lambda: leave_one_out.pointwise(problem)["elpd"].sum())
+    return row

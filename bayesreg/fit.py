@@ -1,0 +1,255 @@
+"""A fitted model, and the questions that can be put to it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from bayesreg.analyses import (
+    checks,
+    comparison,
+    estimates,
+    evidence,
+    leave_one_out,
+    prediction,
+    remarks,
+)
+from bayesreg.analyses.estimates import Quantity
+from bayesreg.analyses.replicates import Replicates
+from bayesreg.data import inputs
+from bayesreg.data.design import Rows
+from bayesreg.display import Part, Printable, Table
+from bayesreg.engines.draws import Draws
+from bayesreg.engines.marginals import Marginals
+from bayesreg.engines.problem import ENGINES, Problem
+from bayesreg.engines.sampling import Settings
+from bayesreg.errors import BayesregError, warn
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from bayesreg.model import Model
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Printable):
+    """A posterior. `summary` and `idata` show what this fit's engine found; every other answer
+    is exact wherever the exact engine applies, whichever engine drew the samples.
+    """
+
+    model: "Model"
+    draws: Draws
+    settings: Settings
+    warnings: Sequence[str] = ()
+
+    @property
+    def method(self) -> str:
+        """The engine that was used."""
+        return self.settings.method
+
+    @property
+    def seed(self) -> int:
+        """The seed that repeats this fit, also where none was given."""
+        return self.settings.seed
+
+    @property
+    def problem(self) -> Problem:
+        return self.model.problem
+
+    @cached_property
+    def posterior(self) -> "xr.Dataset":
+        """The draws of `beta`, `sigma` and `sigma2`."""
+        from bayesreg.analyses.arviz_output import parameters
+
+        return parameters(self.problem, self.draws)
+
+    @cached_property
+    def idata(self) -> "xr.DataTree":
+        """Everything that ArviZ needs, the same for every engine."""
+        from bayesreg.analyses.arviz_output import inference_data
+
+        return inference_data(self._replicates)
+
+    def summary(self, prob: float = 0.95, *, hdi: bool = False) -> Table:
+        """Each parameter's mean, sd, interval and median, unrounded. `hdi` asks for the shortest interval."""
+        return estimates.summary(self.problem, self.draws, self.method, prob, hdi)
+
+    def probability(
+        self, term: Quantity, lower: float | None = None, upper: float | None = None
+    ) -> float:
+        """The posterior mass of an interval: `probability("dose", lower=0)` is P(β > 0).
+
+        `term` is a coefficient, `"sigma"`, or a contrast such as `{"a": 1, "b": -1}`.
+        """
+        return estimates.probability(self._marginal(term), lower, upper)
+
+    def rope(self, term: Quantity, lower: float, upper: float) -> Table:
+        """The mass below, inside and above a region of practical equivalence."""
+        return estimates.rope(self._marginal(term), estimates.label(term), lower, upper)
+
+    def contrast(self, weights: Quantity, prob: float = 0.95, *, hdi: bool = False) -> Table:
+        """The posterior of a weighted sum of coefficients, such as `{"a": 1, "b": -1}`."""
+        return estimates.estimate(self._marginal(weights), estimates.label(weights), prob, hdi)
+
+    def density(self, term: Quantity, at: Any = None) -> pd.Series:
+        """The marginal posterior density, at the given points or over its whole range."""
+        return estimates.density(self._marginal(term), estimates.label(term), at)
+
+    def r2(self, prob: float = 0.95) -> Table:
+        """Bayesian R², from the draws: the fitted values' share of the modelled variance."""
+        return estimates.estimate(estimates.r_squared(self.problem, self.draws), "r2", prob)
+
+    def predict(
+        self,
+        new: Any = None,
+        prob: float = 0.95,
+        weights: Any = None,
+        *,
+        original_scale: bool = False,
+    ) -> Table:
+        """Bands for the line (`mean_lower`, `mean_upper`) and a new observation (`lower`, `upper`).
+
+        Args:
+            new: a table, or bare values of the predictors. By default, the model's own rows.
+            weights: the new rows' precision weights, which a weighted model needs.
+            original_scale: undo a transform on the formula's left side. The line is then a median.
+        """
+        rows = self._new_rows(new, weights, undoing=original_scale)
+        return prediction.predict(self._replicates, rows, prob, original_scale)
+
+    def predict_draws(self, new: Any, weights: Any = None) -> "xr.DataTree":
+        """A copy of `idata`, with draws for new rows in its `predictions` group."""
+        from bayesreg.analyses.arviz_output import prediction_groups
+
+        tree = self.idata.copy()
+        for name, group in prediction_groups(
+            self._replicates, self._new_rows(new, weights)
+        ).items():
+            tree[name] = group
+        return tree
+
+    def loo(self) -> Any:
+        """Leave-one-out predictive accuracy, for `az.compare`: exact if it can be, else by PSIS."""
+        from bayesreg.analyses import elpd
+
+        return (
+            elpd.from_exact(self._left_out, self.draws.size) if self.problem.exact else self._psis
+        )
+
+    def log_evidence(self) -> float:
+        """log p(y), on the scale of the response column."""
+        return evidence.log_evidence(self.problem)
+
+    def bayes_factor(self, term: str, *, log: bool = False) -> float:
+        """BF₁₀ for keeping a term. `"Intercept"` sets RLS against RPO."""
+        value = evidence.log_bayes_factor(self.problem, term)
+        with np.errstate(over="ignore"):
+            return value if log else float(np.exp(value))
+
+    def check(self, statistics: Mapping[str, checks.Statistic] | None = None) -> checks.Checks:
+        """Posterior predictive checks, and the influential rows.
+
+        Args:
+            statistics: further checks by name, each a function of the response's values.
+        """
+        return checks.check(self._replicates, self._left_out, statistics or {})
+
+    def row_weights(self) -> pd.Series:
+        """How much each row counts under Student-t errors: about 1, and near 0 for an outlier."""
+        if not self.problem.errors:
+            raise BayesregError("Every row counts in full unless the model has errors=StudentT().")
+        rows = self.problem.design.rows("row_weights()")
+        weights = map(self._replicates.mixing_weights, rows.blocks(self.draws.size))
+        return pd.Series(np.concatenate(list(weights)), rows.columns.index, name="weight")
+
+    def update(self, new: Any, weights: Any = None) -> "Fit":
+        """Add rows. This equals one fit to all the rows, under the same prior and coding."""
+        design = self.problem.design
+        extended = design.extended(inputs.as_table(new, design, with_response=True), weights)
+        if extended.dropped > design.dropped:
+            warn(remarks.dropped_rows(extended))
+        problem = Problem.of(extended, self.problem.prior, self.problem.errors)
+        problem.engine(self.method)
+        return self.model.from_problem(problem).sample(self.settings)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write one netCDF file, which `load` and `az.from_netcdf` open."""
+        from bayesreg.storage import save
+
+        save(self, path)
+
+    def report(self, path: str | PathLike[str], *, nuts: bool = True) -> None:
+        """Write the whole analysis as one HTML file. `nuts=False` leaves out its slowest part."""
+        from bayesreg.report import write_report
+
+        write_report(self, path, nuts=nuts)
+
+    def parts(self) -> list[Part]:
+        how = (
+            "Exact posterior" if self.method == "exact" else f"Posterior by {ENGINES[self.method]}"
+        )
+        remarked = [remarks.dropped_rows(self.problem.design), self._discounted_rows()]
+        warned = (f"Warning: {each}" for each in self.warnings)
+        return [
+            f"{how} of {self.model.description()}",
+            self.summary(),
+            *filter(None, remarked),
+            *warned,
+        ]
+
+    @cached_property
+    def _replicates(self) -> Replicates:
+        return Replicates(self.problem, self.draws, self.seed)
+
+    @cached_property
+    def _psis(self) -> Any:
+        from bayesreg.analyses import elpd
+
+        self.problem.design.rows("Leave-one-out by PSIS")
+        return elpd.by_psis(self.idata)
+
+    @cached_property
+    def _left_out(self) -> pd.DataFrame:
+        if self.problem.exact:
+            return leave_one_out.pointwise(self.problem)
+        from bayesreg.analyses import elpd
+
+        return elpd.pointwise(self._psis, self.idata).set_axis(
+            self.problem.design.rows("").columns.index
+        )
+
+    def _marginal(self, quantity: Quantity) -> Marginals:
+        return estimates.marginal(self.problem, self.draws, quantity)
+
+    def _new_rows(self, new: Any, weights: Any, *, undoing: bool = False) -> Rows:
+        design = self.problem.design
+        if new is None:
+            return design.rows("Predicting the model's own rows")
+        others = design.formula.response.variables[1:] if undoing else ()
+        return design.new_rows(inputs.as_table(new, design), weights, response=others)
+
+    def _discounted_rows(self) -> str:
+        return remarks.discounted_rows(self.row_weights()) if self.problem.errors else ""
+
+
+def compare(fits: Mapping[str, Fit]) -> Table:
+    """Compare fits of the same response, across priors or formulas. Printing it gives a verdict.
+
+    The columns are `elpd` and its `se`, the difference from the best and its `dse`, `log_evidence`,
+    and each model's posterior `probability` from equal odds.
+    """
+    if (
+        not isinstance(fits, Mapping)
+        or len(fits) < 2
+        or not all(isinstance(each, Fit) for each in fits.values())
+    ):
+        raise BayesregError(
+            'compare takes two or more fits by name: {"RLS": a.fit(), "RPO": b.fit()}.'
+        )
+    comparison.require_same_data({name: fit.problem.design for name, fit in fits.items()})
+    pointwise = {name: fit._left_out["elpd"].to_numpy() for name, fit in fits.items()}
+    return comparison.compare({name: fit.problem for name, fit in fits.items()}, pointwise)
