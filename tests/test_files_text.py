@@ -153,6 +153,7 @@ def test_years_as_names():
     ("text", "message"),
     [
         ("x,y\n(mg),(kg)\n" + ROWS, "Line 2.*units"),
+        ("x,y\n-,-\n" + ROWS, "Line 2.*units"),
         ("x,y\nmg,kg\n" + ROWS, "Line 2.*units"),
         ("x,y\n" + ROWS + "Total,0.75\n", "Line 5.*Total.*left out"),
         ("x,y\n" + ROWS + "\nMédia,0.25\nFonte: IBGE\n", "Line 6.*Média.*left out"),
@@ -187,6 +188,8 @@ def test_doubtful_totals_are_kept_with_a_warning(text, message):
         ("x,y\n", "no rows"),
         ("x,y\n1,2\n3,4,5\n6,7\n", "Line 3.*3 fields where 2"),
         ("x,y\n1,2,5\n2,3,5\n3,4,5\n", "3 fields"),
+        ("x;y\n1;2;5\n2;3;5\n3;4;5\n", "3 fields"),
+        ("NA,ND\n1,2\n3,4\n", "no header"),
         ("x y z\n1 2 3\n4   6\n7 8 9\n", "Line 3.*2 fields where 3"),
         ('g,y\n"a,1\n"b",2\nc,3\n', "Line 2.*quote"),
         (bytes(range(256)) * 4, "not a spreadsheet"),

@@ -15,7 +15,7 @@ from bayesreg.files.options import spelled
 TAIL_ROWS = 1_000
 SUMMARY = re.compile(
     r"((sub-?|grand )?tota(l|ls|is)( geral)?|somas?|somatório|sum|Σ|m[ée]dias?( geral)?|mean"
-    r"|average|mediana?|desvio[- ]padrão|std\.?( dev\.?)?|variância|variance"
+    r"|average|mediana?|desvio[- ]padrão|std\.?( dev\.?)?|variância|variance|contagem|count"
     r"|m[íi]nim(o|um)|m[áa]xim(o|um))( ?\(.*\))?:?|total d[aeo]s? .*",
     re.IGNORECASE,
 )
@@ -31,8 +31,9 @@ def data_rows(grid: Grid, last_line: int | None) -> Iterator[pa.Table]:
             f"Line {layout.units.line} ({_quoted(layout.units)}) was taken for units and left out. "
             f"If it names the columns, pass {spelled('header', layout.units.line)}."
         )
+    blocks = (_without_blanks(block, layout) for block in grid.blocks)
     count, seen_total = 0, False
-    for block in _until(last_line, grid) if last_line else _until_footer(grid):
+    for block in blocks if last_line else _until_footer(blocks, layout):
         _refuse_misfits(block, layout)
         seen_total = seen_total or (not last_line and _warn_of_total(block, layout))
         count += len(block)
@@ -41,23 +42,15 @@ def data_rows(grid: Grid, last_line: int | None) -> Iterator[pa.Table]:
         raise BayesregError(f"The file has a header ({listing(layout.names)}) but no rows of data.")
 
 
-def _until(last_line: int, grid: Grid) -> Iterator[pa.Table]:
-    for block in grid.blocks:
-        within = block.filter(pc.less_equal(block["line"], last_line))
-        yield _without_blanks(within, grid.layout)
-        if len(within) < len(block):
-            return
-
-
-def _until_footer(grid: Grid) -> Iterator[pa.Table]:
+def _until_footer(blocks: Iterator[pa.Table], layout: Layout) -> Iterator[pa.Table]:
     """The latest rows are held back, since only the end of the file shows what they are."""
-    held = grid.layout.pack([])
-    for block in grid.blocks:
-        rows = pa.concat_tables([held, _without_blanks(block, grid.layout)])
+    held = layout.pack([])
+    for block in blocks:
+        rows = pa.concat_tables([held, block])
         settled = max(len(rows) - TAIL_ROWS, 0)
         yield rows[:settled]
         held = rows[settled:]
-    yield held[: _footer_start(held, grid.layout)]
+    yield held[: _footer_start(held, layout)]
 
 
 def _without_blanks(block: pa.Table, layout: Layout) -> pa.Table:
@@ -75,13 +68,12 @@ def _footer_start(tail: pa.Table, layout: Layout) -> int:
     for index in range(len(rows) - 1, 0, -1):
         row = rows[index]
         is_uneven = bool(misfits[index]) or not all(row.cells)
+        is_apart = row.line > rows[index - 1].line + 1
         if _is_summary(row, rows[:index]):
             summaries.insert(0, row)
         elif _holds_data(row, numeric):
             break
-        elif not _opens_notes(
-            row, is_uneven=is_uneven, is_apart=row.line > rows[index - 1].line + 1
-        ):
+        elif not _opens_notes(row, is_uneven=is_uneven, is_apart=is_apart):
             continue  # it goes only if a note or a total stands above it
         start = index
     for row in summaries:

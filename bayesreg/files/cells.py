@@ -7,7 +7,7 @@ from typing import NamedTuple
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "#N/D", "<NA>", "NaN", "nan", "NULL", "null"})
 # Among words these could be categories, so they mean "missing" only among numbers.
 MISSING_NUMBER = MISSING | {
-    *("na", "Na", "NAN", "N.A.", "n.a.", "ND", "nd", "N/D", "n/d", "n.d.", "s/d", "None"),
+    *("na", "Na", "NAN", "N.A.", "n.a.", "ND", "nd", "N/D", "n/d", "n.d.", "s/d"),
     *("-", "--", "–", "—", ".", "..", "...", "…", "?"),
 }
 
@@ -45,4 +45,5 @@ def is_label(cell: str) -> bool:
 
 def tidy(text: str) -> str:
     """Spell alike what looks alike, so that one category does not become two."""
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
+    composed = unicodedata.normalize("NFC", text)
+    return composed.replace("\xa0", " ").replace("\u202f", " ").replace("\0", "")

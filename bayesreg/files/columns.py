@@ -1,46 +1,32 @@
-"""Columns of text into numbers, whichever of point and comma is the decimal mark."""
+"""A column of text into numbers, with no guess at what 25.461 means."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayesreg.errors import BayesregError
 from bayesreg.files.cells import MISSING, MISSING_NUMBER
-from bayesreg.files.options import spelled
-
-OTHER = {".": ",", ",": "."}
-PROBE_ROWS = 1_000
-
-
-def _for_each_mark(pattern: str) -> dict[str, str]:
-    """A whole-cell pattern for each decimal mark, with D for it and T for the thousands mark."""
-    return {
-        mark: f"^[-+]?({pattern})$".replace("D", f"[{mark}]").replace("T", f"[{other}]")
-        for mark, other in OTHER.items()
-    }
-
-
-VALID = _for_each_mark(
-    r"(\d+D?\d*|D\d+)([eE][-+]?\d+)?|[1-9]\d{0,2}((T| )\d{3})+(D\d*)?|(?i:inf|infinity)"
+from bayesreg.files.numerals import (
+    DOUBTFUL,
+    FRACTION,
+    GROUPED,
+    OTHER,
+    VALID,
+    blanked,
+    first_match,
+    has_three_places,
+    parsed,
+    respelled,
+    starts_with_numbers,
+    without_currency,
 )
-# 25.461 could be either; 25.46 and 0.461 show the decimal mark; 25,461.5 shows both marks.
-DOUBTFUL = _for_each_mark(r"[1-9]\d{0,2}D\d{3}")
-FRACTION = _for_each_mark(r"[\d ]*D(\d{1,2}|\d{4,}|\d*[eE][-+]?\d+)|(0?|[\d ]{4,})D\d{3}")
-GROUPED = _for_each_mark(r"[1-9]\d{0,2}T\d{3}((T\d{3})+(D\d*)?|D\d*)")
+from bayesreg.files.options import spelled
 
 
 class AmbiguousColumn(BayesregError):
     """The column has two readings. The rest of the file is sound."""
-
-
-def marks_shown(cells: Iterable[str]) -> frozenset[str]:
-    """The decimal marks of those cells that have only one reading."""
-    distinct = {cell.removeprefix("R$").strip() for cell in cells}
-    proofs = {mark: re.compile(f"{FRACTION[mark]}|{GROUPED[mark]}") for mark in OTHER}
-    return frozenset(mark for mark, proof in proofs.items() if any(map(proof.match, distinct)))
 
 
 @dataclass
@@ -54,55 +40,64 @@ class ColumnReader:
     grouped: set[str] = field(default_factory=set)  # those seen beside a thousands mark
     doubts: dict[str, tuple[int, str]] = field(default_factory=dict)  # first line and cell, by mark
     settled: str | None = None  # the mark by which doubtful cells have been read
-    is_numeric: bool | None = None
+    kind: Literal["numbers", "numbers and strays", "text"] | None = None
 
     def read(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray:
         """Numbers if every cell is one, and text otherwise."""
-        present = _blanked(cells, MISSING_NUMBER)
-        numbers = _cast(present)
-        if numbers is None or self.is_numeric is False:
-            return self._read_spelled(cells, present, lines)
+        present = blanked(cells, MISSING_NUMBER)
+        if self.kind is None and not starts_with_numbers(present):
+            self.kind = "text"
+        if self.kind == "text":
+            return as_text(cells)
+        numbers = self._read_plain(present, lines)
+        return self._read_spelled(present, lines) if numbers is None else numbers
+
+    def _read_plain(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        """The fast way, for numbers as programs write them: one decimal mark and no other."""
+        if self.kind == "numbers and strays":
+            return None
+        mark, numbers = ".", parsed(cells)
+        if numbers is None and not pc.any(pc.match_substring(cells, ".")).as_py():
+            mark, numbers = ",", parsed(pc.replace_substring(cells, ",", "."))
+        if numbers is None:
+            return None
         if pa.types.is_floating(numbers.type):
-            self._observe(present, lines, ".", is_plain=True)
-            if self._mark() == "," and "." in self.doubts:
-                return self._read_spelled(cells, present, lines)
-        self.is_numeric = True
+            self._observe(cells, lines, mark)
+            if self._mark() != mark and mark in self.doubts:
+                return None
+        self.kind = "numbers"
         return numbers
 
-    def _read_spelled(
-        self, cells: pa.ChunkedArray, present: pa.ChunkedArray, lines: pa.ChunkedArray
-    ) -> pa.ChunkedArray:
-        """The slower way, for all that is not written as a program would write a number."""
-        bare = pc.replace_substring_regex(pc.replace_substring(present, "−", "-"), r"R\$ *", "")
+    def _read_spelled(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray:
+        """The slower way, for thousands marks, currency signs and stray words."""
+        bare = without_currency(cells)
         valid = {mark: pc.match_substring_regex(bare, VALID[mark]) for mark in OTHER}
         is_number = pc.or_(*valid.values())
         stray = pc.index(is_number, False).as_py()
-        if stray >= 0 and self.is_numeric:
+        if stray >= 0 and self.kind == "numbers":
             raise BayesregError(
                 f"Column {self.name!r} holds numbers, but line {lines[stray]} has "
                 f"{cells[stray].as_py()!r}. Correct that value, or leave it empty."
             )
-        self.is_numeric = stray < 0 and self.is_numeric is not False
-        if (pc.mean(is_number).as_py() or 0) <= 0.5 and not self.is_numeric:
-            return as_text(cells)
-
+        self.kind = self.kind or ("numbers" if stray < 0 else "numbers and strays")
         for mark in OTHER:
-            self._observe(bare, lines, mark, is_plain=False)
+            self._observe(bare, lines, mark)
+            if first_match(bare, GROUPED[mark]) >= 0:
+                self.grouped.add(mark)
+                self.shown.add(mark)
         mark = self._mark()
-        plain = pc.if_else(valid[mark], _plain(bare, mark), _plain(bare, OTHER[mark]))
+        plain = pc.if_else(valid[mark], respelled(bare, mark), respelled(bare, OTHER[mark]))
         # Around a stray word the numbers are respelled too, so that it alone fails to parse.
-        return _cast(plain) if self.is_numeric else pc.if_else(is_number, plain, present)
+        return parsed(plain) if self.kind == "numbers" else pc.if_else(is_number, plain, cells)
 
-    def _observe(
-        self, cells: pa.ChunkedArray, lines: pa.ChunkedArray, mark: str, *, is_plain: bool
-    ) -> None:
-        if not is_plain and mark not in self.grouped and _find(cells, GROUPED[mark]) >= 0:
-            self.grouped.add(mark)
+    def _observe(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray, mark: str) -> None:
+        """Note whether a cell proves this decimal mark, and the first that leaves it in doubt."""
+        if mark not in self.shown and first_match(cells, FRACTION[mark]) >= 0:
             self.shown.add(mark)
-        if mark not in self.shown and _find(cells, FRACTION[mark]) >= 0:
-            self.shown.add(mark)
-        if mark not in self.doubts and (index := _find(cells, DOUBTFUL[mark])) >= 0:
-            self.doubts[mark] = lines[index].as_py(), cells[index].as_py()
+        if mark not in self.doubts and has_three_places(cells, mark):
+            index = first_match(cells, DOUBTFUL[mark])
+            if index >= 0:
+                self.doubts[mark] = lines[index].as_py(), cells[index].as_py()
 
     def _mark(self) -> str:
         """The decimal mark by which to read a cell such as 25.461."""
@@ -133,35 +128,4 @@ class ColumnReader:
 
 
 def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return _blanked(cells, MISSING)
-
-
-def _blanked(cells: pa.ChunkedArray, missing: frozenset[str]) -> pa.ChunkedArray:
-    is_missing = pc.is_in(cells, pa.array(missing))
-    return pc.if_else(is_missing, None, cells) if pc.any(is_missing).as_py() else cells
-
-
-def _plain(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
-    ungrouped = pc.replace_substring(pc.replace_substring(cells, " ", ""), OTHER[mark], "")
-    return pc.replace_substring(ungrouped, mark, ".")
-
-
-def _cast(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """Integers or floats, if all cells are plain numbers. A probe spares most failing casts."""
-    numbers = None
-    for kind in (pa.float64(), pa.int64()):
-        try:
-            cells[:PROBE_ROWS].cast(kind)
-            numbers = cells.cast(kind)
-        except pa.ArrowInvalid:
-            break
-    return numbers
-
-
-def _find(cells: pa.ChunkedArray, pattern: str) -> int:
-    """The index of the first cell that matches, or -1."""
-    for part in (cells[:PROBE_ROWS], cells):
-        index: int = pc.index(pc.match_substring_regex(part, pattern), True).as_py()
-        if index >= 0:
-            break
-    return index
+    return blanked(cells, MISSING)

@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 
 from bayesreg.errors import BayesregError
 from bayesreg.files.cells import Row, tidy
-from bayesreg.files.columns import marks_shown
 from bayesreg.files.header import Shape
 from bayesreg.files.layout import HEAD_ROWS, Grid, Layout, find_layout
+from bayesreg.files.numerals import marks_shown
 from bayesreg.files.options import Options
 from bayesreg.files.text import lines_of
 
@@ -55,7 +55,6 @@ def read_grid(file: BinaryIO, options: Options) -> Grid:
 def _find_dialect(head: list[str], options: Options) -> Dialect:
     """The separator that makes the most convincing table of these lines."""
     separators = options.delimiter or SEPARATORS + ONE_COLUMN
-    has_quoted_start = any(line.startswith('"') for line in head[1:])
     found: list[Dialect] = []
     failures: list[BayesregError] = []
     for separator in separators:
@@ -65,17 +64,24 @@ def _find_dialect(head: list[str], options: Options) -> Dialect:
         if not is_last_resort and not _splits(rows):
             continue
         try:
-            # Between commas, a field too many is more often an unquoted decimal comma.
-            layout = find_layout(rows, options, row_names=separator != "," or has_quoted_start)
+            layout = find_layout(rows, options, row_names=_allows_row_names(head, separator))
         except BayesregError as error:
             failures.append(error)
             continue
-        if layout.numeric or not failures:  # any separator can make a table of words
+        # After a likelier separator has failed, words alone or a name left unsplit prove nothing.
+        is_unsplit = separator == ONE_COLUMN and "," in layout.names[0]
+        if not failures or (layout.numeric and not is_unsplit):
             body = [row for row in rows if row.line >= layout.first_line]
             found.append(Dialect(separator, layout, body))
     if not found:
         raise failures[0]
     return max(found, key=Dialect.merit)
+
+
+def _allows_row_names(head: list[str], separator: str) -> bool:
+    """In CSV a field too many is more often a slip, unless it is quoted as R quotes row names."""
+    quoted = re.compile(f'"[^"]*"{re.escape(separator)}')
+    return separator.isspace() or all(quoted.match(line) for line in head[1:] if line.strip())
 
 
 def _splits(rows: list[Row]) -> bool:
@@ -123,8 +129,10 @@ def _regular_block(
             arrow.ConvertOptions(column_types=dict.fromkeys(fields, pa.string())),
         )
         if len(table) == len(lines):
+            cells = [table[at] for at in layout.positions]
+            is_padded = any(blank in text for blank in " \t" if blank != separator or '"' in text)
             return layout.block(
-                [pc.utf8_trim_whitespace(table[at]) for at in layout.positions],
+                [pc.utf8_trim_whitespace(each) for each in cells] if is_padded else cells,
                 lines=pa.array(np.arange(first_line, first_line + len(lines))),
                 misfits=pa.repeat(0, len(lines)),
             )

@@ -95,7 +95,7 @@ def _without_header(head: list[Row], shape: Shape, names: Sequence[str]) -> Layo
     return Layout(
         names=_fitting(names, len(positions)),
         positions=positions,
-        numeric=shape.numeric,
+        numeric=[at for at in shape.numeric if at in positions],
         width=shape.width,
         first_line=titles[-1].line + 1 if titles else 1,
         units=None,
@@ -120,9 +120,10 @@ def _named_columns(header: Row, below: list[Row], shape: Shape) -> dict[int, str
 
 def _holds_units(row: Row, shape: Shape) -> bool:
     """One word where a number belongs is a slip. A row of them, or one in brackets, is not."""
-    words = [row.at(at) for at in shape.numeric if row.at(at)]
-    in_brackets = any(word.startswith(("(", "[")) for word in words)
-    return not row.numbers(shape.numeric) and (row.labels(shape.numeric) > 1 or in_brackets)
+    in_brackets = any(row.at(at).startswith(("(", "[")) for at in shape.numeric)
+    only_dashes = set(row.cells) <= {"", "-"}
+    is_wordy = row.labels(shape.numeric) > 1
+    return not row.numbers(shape.numeric) and (is_wordy or in_brackets or only_dashes)
 
 
 def _fitting(names: Sequence[str], count: int) -> list[str]:

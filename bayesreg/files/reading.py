@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -121,11 +122,17 @@ def _gathered(blocks: Iterable[pa.Table], batch_rows: int | None) -> Iterator[pa
 def _frame(
     batch: pa.Table, readers: list[ColumnReader], layout: Layout, *, strict: bool
 ) -> pd.DataFrame:
+    def read(reader: ColumnReader, cells: pa.ChunkedArray) -> pd.Series:
+        _refuse_repeated(reader.name, layout)
+        return reader.read(cells, batch["line"]).to_pandas()
+
+    columns = list(zip(readers, batch.columns[:-1], strict=True))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow works outside the interpreter's lock
+        readings = [pool.submit(read, *column) for column in columns]
     values, ambiguous = {}, {}
-    for reader, cells in zip(readers, batch.columns, strict=False):
+    for (reader, cells), reading in zip(columns, readings, strict=True):
         try:
-            _refuse_repeated(reader.name, layout)
-            values[reader.name] = reader.read(cells, batch["line"]).to_pandas()
+            values[reader.name] = reading.result()
         except AmbiguousColumn as error:
             if strict:
                 raise

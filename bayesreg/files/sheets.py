@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from bayesreg.errors import BayesregError, listing, unknown_name
 from bayesreg.files.cells import Row, tidy
-from bayesreg.files.columns import DOUBTFUL
 from bayesreg.files.layout import HEAD_ROWS, Grid, Layout, find_layout
+from bayesreg.files.numerals import DOUBTFUL
 from bayesreg.files.options import Options, spelled
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from bayesreg.files.source import peek
 
 SAMPLE_BYTES = 4_000_000
 # Given more choices, charset-normalizer garbles short Portuguese texts.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -42,13 +42,13 @@ def _encoding_of(file: BinaryIO) -> str:
     sample = peek(file, SAMPLE_BYTES)
     if len(sample) == SAMPLE_BYTES:
         sample = sample[: sample.rfind(b"\n")]  # not in the middle of a character
-    # Tables are all symbols and digits, so no limit is set on how unlike prose they may be.
-    match = from_bytes(
+    # Tables read nothing like prose, so the order of ENCODINGS decides, not the library's score.
+    matches = from_bytes(
         sample, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
-    ).best()
-    if match is None:
+    )
+    if not matches:
         raise _not_text()
-    return match.encoding
+    return min((match.encoding for match in matches), key=ENCODINGS.index)
 
 
 def _not_text() -> BayesregError:
