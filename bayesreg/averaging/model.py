@@ -1,0 +1,122 @@
+"""A formula whose terms are in doubt: every subset of them is a model."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from bayesreg import arguments
+from bayesreg.analyses import remarks
+from bayesreg.arguments import Seed
+from bayesreg.averaging.draws import AveragedDraws
+from bayesreg.averaging.fit import Average
+from bayesreg.averaging.problem import AveragedProblem, zellner_or_none
+from bayesreg.averaging.space import Space
+from bayesreg.data import inputs
+from bayesreg.data.design import Design
+from bayesreg.data.formula import parse
+from bayesreg.display import Part, number
+from bayesreg.engines.draws import Draws
+from bayesreg.engines.sampling import Settings, require_room
+from bayesreg.errors import BayesregError, listing, warn
+from bayesreg.model import Model
+from bayesreg.priors.stated import Prior
+
+
+def average(
+    formula: str,
+    data: Any,
+    *,
+    prior: Prior | None = None,
+    model_prior: str = "uniform",
+    always: str | Iterable[str] = (),
+    weights: Any = None,
+    draws: int = 1000,
+    chains: int = 4,
+    seed: Seed = None,
+    reading: Mapping[str, Any] | None = None,
+) -> Average:
+    """Average over every subset of the formula's terms, each weighted by its posterior probability.
+
+    A category's columns go in and out together, and an interaction comes only with its main
+    effects. `data`, `weights` and `reading` are as for `Model`.
+
+    Args:
+        prior: `Prior.zellner(g)` for the g-prior. The default is Zellner–Siow's, which learns g.
+        model_prior: `"uniform"` makes all models equally likely, and `"beta-binomial"` all sizes.
+        always: terms that every model has. At most 22 others are allowed.
+    """
+    settings = Settings("exact", arguments.whole_seed(seed), draws, chains)
+    reading, named = reading or {}, weights if isinstance(weights, str) else None
+    parsed = parse(formula, lambda: [n for n in inputs._available(data, reading) if n != named])
+    space, prior = Space.of(parsed, model_prior, always), zellner_or_none(prior)
+    design = inputs.from_formula(formula, data, weights, reading)
+    if design.dropped:
+        warn(remarks.dropped_rows(design))
+    return AveragedModel.from_problem(AveragedProblem.over(design, prior, space)).sample(settings)
+
+
+class AveragedModel(Model):
+    """The `model` of an `Average`. What would speak of one model alone is refused."""
+
+    problem: AveragedProblem
+
+    @classmethod
+    def from_design(
+        cls, design: Design, prior: Prior | None, model_prior: str, always: Iterable[str]
+    ) -> Self:
+        """The inverse of `options`."""
+        space = Space.of(design.formula, model_prior, always)
+        return cls.from_problem(AveragedProblem.over(design, prior, space))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The `prior`, `model_prior` and `always` that define this average, given its design."""
+        space = self.problem.mixture.space
+        return {
+            "prior": self.problem.stated,
+            "model_prior": space.model_prior,
+            "always": list(space.always),
+        }
+
+    def sample(self, settings: Settings) -> Average:
+        self.problem.engine(settings.method)
+        require_room(self.problem, settings.chains * settings.draws)
+        rng = np.random.default_rng(settings.seed)
+        draws = self.problem.mixture.draw(rng, settings.chains, settings.draws)
+        return self.with_draws(draws, settings)
+
+    def with_draws(self, draws: Draws, settings: Settings) -> Average:
+        """The average that has these draws, such as saved ones."""
+        mean = self.problem.mixture.mean[: len(self.coefficients)]
+        return Average(self, AveragedDraws(draws.beta, draws.sigma2, mean=mean), settings)
+
+    def parts(self) -> list[Part]:
+        return [f"Model: {self.description()}", *self.assumptions()]
+
+    def description(self) -> str:
+        count = len(self.problem.mixture.space.codes)
+        return f"{count:,} model{'s' * (count > 1)} within {super().description()}"
+
+    def assumptions(self) -> list[str]:
+        """The priors, the forced terms and the dropped rows, in sentences."""
+        g, space = self.problem.mixture.shrinkage.g, self.problem.mixture.space
+        slopes = f"g-prior with g = {number(g)}" if g else "Zellner–Siow"
+        sentences = [
+            f"Prior on the slopes: {slopes}. Prior on the models: {space.model_prior}.",
+            f"In every model: {listing(space.always)}." * bool(space.always),
+            remarks.dropped_rows(self.problem.design),
+        ]
+        return list(filter(None, sentences))
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise BayesregError(
+            "That is defined for one model, and this is an average of many. Pick one from "
+            "models(), and make it a Model with prior=Prior.zellner(g)."
+        )
+
+    validate = holdout = to_pymc = prior_predictive = sensitivity = _refuse
+
+    @property
+    def prior(self) -> NoReturn:
+        self._refuse()
