@@ -135,6 +135,12 @@ def test_an_average_is_rebuilt_from_its_design_options_and_draws(data):
     assert "In every model: b." in repr(first)
 
 
+def test_a_saved_average_loads_as_an_average(data, tmp_path):
+    first = br.average("y ~ a * group + b", data, prior=PRIOR, always="b", draws=10)
+    first.save(tmp_path / "average.nc")
+    assert repr(br.load(tmp_path / "average.nc")) == repr(first)
+
+
 @pytest.mark.parametrize(
     "ask",
     [

@@ -121,9 +121,6 @@ class Average(Fit):
         problem = AveragedProblem.over(extended, self.problem.stated, self._mixture.space)
         return self.model.from_problem(problem).sample(self.settings)
 
-    def save(self, path: str | PathLike[str]) -> NoReturn:
-        raise BayesregError("An average cannot be saved. idata.to_netcdf(path) keeps its draws.")
-
     def report(self, path: str | PathLike[str], *, nuts: bool = True) -> NoReturn:
         raise BayesregError("There is no report for an average. Print it, or report one model.")
 
