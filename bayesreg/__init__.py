@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bayesreg import datasets as datasets
+    from bayesreg import plot as plot
+    from bayesreg.analyses.classical import Line as Line
+    from bayesreg.averaging import Average as Average
+    from bayesreg.averaging import average as average
     from bayesreg.errors import BayesregError as BayesregError
     from bayesreg.errors import BayesregWarning as BayesregWarning
     from bayesreg.files import read_table as read_table
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
     from bayesreg.priors.distributions import Normal as Normal
     from bayesreg.priors.distributions import StudentT as StudentT
     from bayesreg.priors.stated import Prior as Prior
+    from bayesreg.storage import load as load
 
 __version__ = "0.1.0"
 
@@ -28,7 +33,7 @@ _EXPORTS = {
     "fit": ("Fit", "compare"),
     "priors.stated": ("Prior",),
     "priors.distributions": ("Normal", "MultivariateNormal", "InverseGamma", "Flat", "StudentT"),
-    "averaging": ("average",),
+    "averaging": ("average", "Average"),
     "analyses.classical": ("Line",),
     "files": ("read_table",),
     "storage": ("load",),

@@ -97,24 +97,25 @@ def formatted(table: pd.DataFrame) -> pd.DataFrame:
         gap = pd.DataFrame("…", index=[f"({len(table) - 20:,} more)"], columns=table.columns)
         return pd.concat([formatted(table.iloc[:10]), gap, formatted(table.iloc[-10:])])
     cells = [
-        [_cell(value, _digits(row)) for value in row.values()]
+        [_cell(value, row) for value in row.values()]
         for row in pd.DataFrame(table).to_dict("records")
     ]
     return pd.DataFrame(cells, index=table.index, columns=table.columns, dtype=object)
 
 
-def _digits(row: dict[str, Any]) -> int:
-    """Four digits, or as many as it takes to tell an interval's ends apart."""
+def _digits(value: float, row: dict[str, Any]) -> int:
+    """Four digits, or for a value in the row's interval as many as tell its ends apart."""
     lower, upper = row.get("lower"), row.get("upper")
     if isinstance(lower, float) and isinstance(upper, float) and 0 < upper - lower < np.inf:
-        return int(np.clip(3 + np.log10(max(-lower, upper) / (upper - lower)), 4, 15))
+        needed = np.log10(max(-lower, upper) / (upper - lower)) + 3.5
+        return int(np.clip(needed, 4, 15)) if lower <= value <= upper else 4
     return 4
 
 
-def _cell(value: object, digits: int) -> str:
+def _cell(value: object, row: dict[str, Any]) -> str:
     if pd.isna(value) is True:
         return "–"
-    return number(value, digits) if isinstance(value, float) else str(value)
+    return number(value, _digits(value, row)) if isinstance(value, float) else str(value)
 
 
 def _with_notes(parts: Sequence[Part]) -> list[Part]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -75,7 +75,7 @@ class Fit(Printable):
         return inference_data(self._replicates)
 
     def summary(self, prob: float = 0.95, *, hdi: bool = False) -> Table:
-        """Each parameter's mean, sd, interval and median, unrounded. `hdi` asks for the shortest interval."""
+        """Each parameter's mean, sd, interval and median. `hdi` asks for the shortest interval."""
         return estimates.summary(self.problem, self.draws, self.method, prob, hdi)
 
     def probability(
@@ -136,9 +136,7 @@ class Fit(Printable):
         """Leave-one-out predictive accuracy, for `az.compare`: exact if it can be, else by PSIS."""
         from bayesreg.analyses import elpd
 
-        return (
-            elpd.from_exact(self._left_out, self.draws.size) if self.problem.exact else self._psis
-        )
+        return elpd.for_arviz(self._left_out, self.draws.size)
 
     def log_evidence(self) -> float:
         """log p(y), on the scale of the response column."""
@@ -166,15 +164,15 @@ class Fit(Printable):
         weights = map(self._replicates.mixing_weights, rows.blocks(self.draws.size))
         return pd.Series(np.concatenate(list(weights)), rows.columns.index, name="weight")
 
-    def update(self, new: Any, weights: Any = None) -> "Fit":
+    def update(self, new: Any, weights: Any = None) -> Self:
         """Add rows. This equals one fit to all the rows, under the same prior and coding."""
         design = self.problem.design
         extended = design.extended(inputs.as_table(new, design, with_response=True), weights)
         if extended.dropped > design.dropped:
             warn(remarks.dropped_rows(extended))
-        problem = Problem.of(extended, self.problem.prior, self.problem.errors)
-        problem.engine(self.method)
-        return self.model.from_problem(problem).sample(self.settings)
+        problem = self.problem.on(extended)
+        problem.engine(self.settings.method)
+        return cast(Self, self.model.from_problem(problem).sample(self.settings))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one netCDF file, which `load` and `az.from_netcdf` open."""
@@ -206,21 +204,12 @@ class Fit(Printable):
         return Replicates(self.problem, self.draws, self.seed)
 
     @cached_property
-    def _psis(self) -> Any:
-        from bayesreg.analyses import elpd
-
-        self.problem.design.rows("Leave-one-out by PSIS")
-        return elpd.by_psis(self.idata)
-
-    @cached_property
     def _left_out(self) -> pd.DataFrame:
         if self.problem.exact:
             return leave_one_out.pointwise(self.problem)
         from bayesreg.analyses import elpd
 
-        return elpd.pointwise(self._psis, self.idata).set_axis(
-            self.problem.design.rows("").columns.index
-        )
+        return elpd.pointwise_by_psis(self._replicates)
 
     def _marginal(self, quantity: Quantity) -> Marginals:
         return estimates.marginal(self.problem, self.draws, quantity)

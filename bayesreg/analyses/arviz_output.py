@@ -140,7 +140,7 @@ def _log_likelihood(posterior: Replicates, rows: Rows, positions: Array) -> Arra
 
 def _by_row(source: Replicates, rows: Rows, compute: Callable[[Array], Array]) -> xr.Dataset:
     lazy = indexing.LazilyIndexedArray(_OnDemand(compute, (*source.draws.sigma2.shape, len(rows))))
-    values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))
+    values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))  # type: ignore[no-untyped-call, arg-type]
     coords = _sample_coords(source.draws) | {"obs": row_coordinate(rows.columns.index)}
     return xr.Dataset({"y": xr.Variable((*_SAMPLE, "obs"), values)}, coords)
 
@@ -166,7 +166,7 @@ class _OnDemand(xr.backends.BackendArray):
             len(chains) * len(draws) * len(positions),
             limits.NUMBERS_IN_MEMORY,
             "draws × rows to hold in memory",
-            "Select some rows with .isel(obs=...), or use fit.loo() and fit.check(), which need none.",
+            "Select some rows with .isel(obs=...). fit.loo() and fit.check() need none.",
         )
         picked = (chains[:, None] * self.shape[1] + draws).ravel()
         values = np.empty((len(picked), len(positions)))

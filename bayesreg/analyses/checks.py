@@ -83,7 +83,7 @@ def check(posterior: Replicates, by_row: pd.DataFrame, own: Mapping[str, Statist
                 + " With so few rows, only a gross misfit would." * (len(rows) < 20)
             ]
         ),
-        f"Influential rows: {listing(table.influential)}. The fit changes a lot without any one of them."
+        f"Influential rows: {listing(table.influential)}. Each moves the fit a lot."
         * bool(table.influential),
     )
     return table
@@ -125,7 +125,8 @@ def _own_check(
             )
         return float(result)
 
-    rng, replicated = np.random.default_rng([posterior.seed, 5]), []
+    rng = np.random.default_rng([posterior.seed, 5])
+    replicated: list[float] = []
     picked = rng.integers(posterior.draws.size, size=1999 if len(rows) < _LARGE else 499)
     for part in blocks(len(picked), len(rows)):
         some = _some(posterior, picked[part])

@@ -12,6 +12,7 @@ from scipy.special import softmax
 from bayesreg.analyses import evidence
 from bayesreg.analyses.leave_one_out import log_jacobian
 from bayesreg.arrays import Array, blocks
+from bayesreg.data.coding import INTERCEPT
 from bayesreg.data.design import Design
 from bayesreg.data.reduction import Reduction, System, triangle
 from bayesreg.display import Table, number
@@ -93,57 +94,54 @@ def _verdict(table: pd.DataFrame) -> list[str]:
 def _evidence(problems: Mapping[str, Problem]) -> tuple[Array, Array, str]:
     """Each model's log evidence and probability, NaN where undefined, and what to say of them."""
     each = list(problems.values())
-    defined = [bool(problem.exact) and problem.prior.proper for problem in each]
     own = np.array(
-        [evidence.log_evidence(p) if ok else np.nan for p, ok in zip(each, defined, strict=True)]
+        [evidence.log_evidence(p) if p.exact and p.prior.proper else np.nan for p in each]
     )
-    nothing, left_out = np.full(len(each), np.nan), "Model probabilities are left out:"
+
+    def left_out(reason: str) -> tuple[Array, Array, str]:
+        return own, np.full(len(own), np.nan), f"Model probabilities are left out: {reason}"
+
     for name, problem in problems.items():
         if obstacle := problem.obstacle("exact"):
-            return own, nothing, f"{left_out} {name} has {obstacle}, so no exact evidence."
-    if not all(defined):
-        if _share_improper_parts([problem.prior for problem in each]):
-            logs = [p.normal_twin.log_evidence + np.sum(log_jacobian(p)) for p in each]
-            if len({p.design.formula.response.label for p in each}) == 1:
-                return (
-                    own,
-                    softmax(logs),
-                    "Each evidence is undefined, but their ratios are not: the models share the improper parts of their priors.",
-                )
-        name, problem = list(problems.items())[defined.index(False)]
-        parts = evidence.improper_parts(problem)
-        return own, nothing, f"{left_out} {name} has an improper prior on {parts}, so no evidence."
-    scaled_to_own = [p for p in each if p.prior.defaults.intersection(p.prior.names)]
-    if len(scaled_to_own) < 2:
-        return own, softmax(own), ""
+            return left_out(f"{name} has {obstacle}, so no exact evidence.")
+    for name, problem in problems.items():
+        if not problem.prior.proper and not _share_improper_parts(each):
+            parts = evidence.improper_parts(problem)
+            return left_out(f"{name} has an improper prior on {parts}, so no evidence.")
+
     largest = max(problems, key=lambda name: len(problems[name].design.names))
-    logs = np.array([_conditioned_evidence(problem, problems[largest]) for problem in each])
-    if not np.isnan(logs).any():
-        remark = f"Evidence and probabilities use the default prior of {largest}, conditioned on each smaller model."
-        return logs, softmax(logs), remark
-    if all(
-        _embedding(p.design, each[0].design) is not None and p.design.names == each[0].design.names
-        for p in each
-    ):
-        return own, softmax(own), ""
-    return (
-        own,
-        nothing,
-        (
-            f"{left_out} default priors, each scaled to its own model, give evidence that is not "
-            "comparable, and these models are not nested in one whose prior could serve for all. "
-            "State the priors to get probabilities."
-        ),
-    )
+    scaled_to_own = [p for p in each if p.prior.defaults.intersection(p.prior.names)]
+    if all(_same_columns(p.design, scaled_to_own[0].design) for p in scaled_to_own[1:]):
+        remark = "Each evidence is undefined, but not their ratios: the improper parts are shared."
+        logs = [p.normal_twin.log_evidence + np.sum(log_jacobian(p)) for p in each]
+        return own, softmax(logs), remark * bool(np.isnan(own).any())
+    conditioned = np.array([_conditioned_evidence(p, problems[largest]) for p in each])
+    if np.isnan(conditioned).any():
+        return left_out(
+            "default priors, each scaled to its own model, give evidence that is not comparable, "
+            "and these models are not nested in one whose prior could serve for all. State the "
+            "priors to get probabilities."
+        )
+    remark = f"The evidence uses the default prior of {largest}, conditioned on each smaller model."
+    return conditioned, softmax(conditioned), remark
 
 
-def _share_improper_parts(priors: list[ResolvedPrior]) -> bool:
+def _share_improper_parts(problems: list[Problem]) -> bool:
     """Whether all leave just the intercept or σ² improper, and in the same way, as g-priors do."""
-    parts = {
-        (tuple(np.array(each.names)[each.flat]), each.variance.proper or each.variance)
-        for each in priors
-    }
-    return len(parts) == 1 and next(iter(parts))[0] in ((), ("Intercept",))
+
+    def parts(problem: Problem) -> tuple[object, ...]:
+        prior, left_side = problem.prior, problem.design.formula.response
+        flat = tuple(np.array(prior.names)[prior.flat])
+        return flat, prior.variance.proper or prior.variance, left_side
+
+    first, *others = map(parts, problems)
+    return first[0] in ((), (INTERCEPT,)) and all(each == first for each in others)
+
+
+def _same_columns(first: Design, second: Design) -> bool:
+    return np.array_equal(first.reduction.factor, second.reduction.factor) and (
+        first.formula.intercept == second.formula.intercept
+    )
 
 
 def _conditioned_evidence(small: Problem, large: Problem) -> float:

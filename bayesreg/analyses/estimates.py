@@ -1,5 +1,6 @@
 """Summaries of the posterior, and questions about single parameters and contrasts."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -139,10 +140,8 @@ def r_squared(problem: Problem, draws: Draws) -> Marginals:
 def label(quantity: Quantity) -> str:
     if isinstance(quantity, str):
         return quantity
-    terms = (
-        f"{'-+'[w >= 0]} {f'{abs(w):g} × ' * (abs(w) != 1)}{name}" for name, w in quantity.items()
-    )
-    return " ".join(terms).removeprefix("+ ")
+    terms = " + ".join(f"{weight:g} × {name}" for name, weight in quantity.items())
+    return re.sub(r"(?<![\d.])1 × ", "", terms).replace("+ -", "- ")
 
 
 def _interval_note(prob: float, hdi: bool) -> str:

@@ -22,6 +22,7 @@ from bayesreg.engines.quadrature import log_sum_exp, unresolved
 from bayesreg.errors import BayesregError
 
 _COLUMNS = ("elpd", "lpd", "pit", "leverage", "influence")
+_TOLERANCE = 1e-7  # looser than the panels were built to, since only their integral is used
 _LEAST_SLACK = 1e-7  # a 1 − h below this has lost too many digits to subtraction
 
 
@@ -103,7 +104,7 @@ def _score(exact: Exact, rows: Rows) -> Array:
             found, reweighted = at.scores(rule.log_weights, left_out)
             # Without an outlier, σ² can lie where the panels are coarse, or beyond them.
             logs = rule.logs.ravel() - left_out
-            hard = unresolved(logs.reshape(-1, *rule.logs.shape)).any(axis=1)
+            hard = unresolved(logs.reshape(-1, *rule.logs.shape), _TOLERANCE).any(axis=1)
             hard |= (logs[:, 0] > logs[:, 1]) | (reweighted[:, [0, -1]].max(axis=1) > 1e-12)
             if exact.rotation.system.residual_df or exact.rotation.flats:
                 hard |= (reweighted / at.slack).sum(axis=1) > 1 / _LEAST_SLACK

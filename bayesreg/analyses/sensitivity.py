@@ -1,4 +1,4 @@
-"""How the answer changes with the prior. The data is reduced once, however many priors there are."""
+"""How the answer changes with the prior. The data is reduced once, however many are tried."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -54,8 +54,8 @@ def sweep(
     reasons: dict[str, None] = {}
     rows = [_row(problem.under(prior), j, prob, elpd, reasons) for prior in priors]
     table = Table(rows, index=index).noting(
-        f"The posterior of {design.names[j]}, with its {100 * prob:g}% interval and the Bayes factor "
-        "for keeping it.",
+        f"The posterior of {design.names[j]}, with its {100 * prob:g}% interval and the Bayes "
+        "factor for keeping it.",
         "scale multiplies the prior's sd: 1 is the model's own prior." * (index.name == "scale"),
         *reasons,
     )

@@ -28,7 +28,7 @@ class Validation(Printable):
         diagnostics: each sampler's smallest ESS, largest R-hat and divergences.
     """
 
-    title: str
+    problem: Problem
     table: Table
     diagnostics: Table
     faults: Sequence[str]
@@ -45,7 +45,9 @@ class Validation(Printable):
         return self.ok
 
     def parts(self) -> list[Part]:
-        return [self.title, self.table, self.diagnostics, self.verdict, *self.faults, *self.notes]
+        design = self.problem.design
+        title = f"Validation of {design.formula.text}, on {design.n:,} rows"
+        return [title, self.table, self.diagnostics, self.verdict, *self.faults, *self.notes]
 
 
 def validate(
@@ -55,8 +57,8 @@ def validate(
     samplers = [each for each in wanted if not problem.obstacle(each)]
     if len(samplers) + bool(problem.exact) < 2:
         raise BayesregError(
-            f"With {problem.obstacle('exact') or problem.obstacle('gibbs')}, fewer than two engines "
-            "apply, so there is nothing to compare. fit() runs its own convergence checks."
+            f"With {problem.obstacle('exact') or problem.obstacle('gibbs')}, fewer than two "
+            "engines apply, so there is nothing to compare. fit() runs its own convergence checks."
         )
     settings = {
         each: Settings(each, seed, draws, chains, blocked=blocked or each != "gibbs")
@@ -89,12 +91,12 @@ def compared(problem: Problem, runs: Mapping[str, Draws], seed: int) -> Validati
     if not faults:
         verdict = (
             f"Verdict: OK. {', '.join(others)} and {last} agree. The largest gap is "
-            f"{np.nanmax(worst):.1f} Monte Carlo standard errors, where chance allows {allowed:.1f}."
+            f"{np.nanmax(worst):.1f} Monte Carlo standard errors, and chance allows {allowed:.1f}."
         )
     columns = {method: each.values for method, each in measured.items()}
     columns |= {"least_squares": _least_squares(problem, len(names)), "gap": worst}
     return Validation(
-        f"Validation of {problem.design.formula.text}, on {problem.design.n:,} rows",
+        problem,
         _table(names, columns),
         Table(list(diagnostics.values()), list(runs), ["draws", "ess", "r_hat", "divergences"]),
         faults,

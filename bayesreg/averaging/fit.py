@@ -3,22 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 import pandas as pd
 
 from bayesreg import arguments
-from bayesreg.analyses import checks, estimates, remarks
+from bayesreg.analyses import checks, estimates
 from bayesreg.analyses.estimates import Quantity
 from bayesreg.arrays import Array
 from bayesreg.averaging.draws import SpikeAndSlab
 from bayesreg.averaging.mixture import ModelMixture
-from bayesreg.averaging.problem import AveragedProblem
 from bayesreg.averaging.space import term_named
-from bayesreg.data import inputs
 from bayesreg.display import Part, Table
-from bayesreg.errors import BayesregError, warn
+from bayesreg.errors import BayesregError
 from bayesreg.fit import Fit
 
 if TYPE_CHECKING:
@@ -111,15 +109,6 @@ class Average(Fit):
             "The residuals are those of all the terms, so they show faults that no model escapes."
         )
         return table
-
-    def update(self, new: Any, weights: Any = None) -> "Average":
-        """Add rows. This equals one average over all the rows, whose g-prior follows them all."""
-        design = self.problem.design
-        extended = design.extended(inputs.as_table(new, design, with_response=True), weights)
-        if extended.dropped > design.dropped:
-            warn(remarks.dropped_rows(extended))
-        problem = AveragedProblem.over(extended, self.problem.stated, self._mixture.space)
-        return self.model.from_problem(problem).sample(self.settings)
 
     def report(self, path: str | PathLike[str], *, nuts: bool = True) -> NoReturn:
         raise BayesregError("There is no report for an average. Print it, or report one model.")

@@ -14,7 +14,6 @@ from bayesreg.averaging.problem import AveragedProblem, zellner_or_none
 from bayesreg.averaging.space import Space
 from bayesreg.data import inputs
 from bayesreg.data.design import Design
-from bayesreg.data.formula import parse
 from bayesreg.display import Part, number
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.sampling import Settings, require_room
@@ -47,10 +46,9 @@ def average(
         always: terms that every model has. At most 22 others are allowed.
     """
     settings = Settings("exact", arguments.whole_seed(seed), draws, chains)
-    reading, named = reading or {}, weights if isinstance(weights, str) else None
-    parsed = parse(formula, lambda: [n for n in inputs._available(data, reading) if n != named])
+    parsed = inputs.parse_for(formula, data, weights, reading or {})
     space, prior = Space.of(parsed, model_prior, always), zellner_or_none(prior)
-    design = inputs.from_formula(formula, data, weights, reading)
+    design = inputs.from_formula(formula, data, weights, reading or {})
     if design.dropped:
         warn(remarks.dropped_rows(design))
     return AveragedModel.from_problem(AveragedProblem.over(design, prior, space)).sample(settings)

@@ -29,6 +29,10 @@ class AveragedProblem(Problem):
         full = Problem.of(design, Prior.reference())
         return cls(design, full.prior, None, full.default, stated, mixture)
 
+    def on(self, design: Design) -> "AveragedProblem":
+        """The g-prior is not held fixed: it follows all the rows."""
+        return self.over(design, self.stated, self.mixture.space)
+
     def under(self, prior: AnyPrior) -> "AveragedProblem":
         return self.over(self.design, prior, self.mixture.space)
 

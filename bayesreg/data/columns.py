@@ -13,7 +13,7 @@ from bayesreg.errors import BayesregError, unknown_name
 
 type Values = Array | pd.Categorical
 
-_NUMBER = re.compile(r"\s*(R?\$|€|£)?\s*[-+−]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?\s*%?\s*")
+_NUMBER = re.compile(r"[\s(]*[-+−]?(R?\$|€|£)?\s*[-+−]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?[\s%€)-]*")
 _DATE = re.compile(r"\s*\d{1,4}[-/]\d{1,2}[-/]\d{1,4}([ T].*)?")
 
 
@@ -147,7 +147,7 @@ def _one_dimensional(name: str, column: Any) -> Any:
     if isinstance(column, pd.Series | pd.Categorical):
         return column
     if isinstance(column, np.ma.MaskedArray):
-        column = column.astype(float).filled(np.nan)
+        column = np.ma.filled(column.astype(float), np.nan)
     elif hasattr(column, "to_pandas"):
         return _one_dimensional(name, column.to_pandas()).array
     # A list goes through objects, or NumPy would spell a NaN among words as the word "nan".

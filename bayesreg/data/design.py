@@ -159,7 +159,7 @@ class Design:
 
     @cached_property
     def log_jacobian(self) -> Array | float | None:
-        """By row, log |d left side / d response column|. None if the left side is not one-to-one."""
+        """By row, log |d left side / d response column|; None if that is not one-to-one."""
         if self.formula.response.operation == "column":
             return 0.0
         return log_jacobian(self.coding, self.source.tables())

@@ -23,7 +23,7 @@ def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any])
     if reading and not is_path:
         raise BayesregError("reading= applies only to data given as the path of a file.")
     named = weights if isinstance(weights, str) else None
-    formula = parse(text, lambda: [n for n in _available(data, reading) if n != named])
+    formula = parse_for(text, data, weights, reading)
     names = list(dict.fromkeys((*formula.variables, *([named] if named else []))))
     extra = {} if weights is None or named else {GIVEN_WEIGHTS: weights}
     selection = Selection(names, formula.labels)
@@ -43,6 +43,12 @@ def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any])
         raise BayesregError("Streamed data takes its weights as a column name, not as an array.")
     source = source or InMemory(select(data, names, formula.labels, extra).complete())
     return Design.of(formula, source, GIVEN_WEIGHTS if extra else named)
+
+
+def parse_for(text: str, data: Any, weights: Any, reading: Mapping[str, Any]) -> Formula:
+    """The formula, with a dot standing for the data's columns other than the weights."""
+    named = weights if isinstance(weights, str) else None
+    return parse(text, lambda: [name for name in _available(data, reading) if name != named])
 
 
 def from_arrays(x: Any, y: Any, weights: Any, *, intercept: bool) -> Design:

@@ -26,7 +26,7 @@ def triangle(rows: Array) -> Array:
 
 @dataclass(frozen=True)
 class Reduction:
-    """The factor of √w·[1, X − c, y − c]. The shift c, near the means, keeps small spreads whole."""
+    """The factor of √w·[1, X − c, y − c]. The shift c, near the means, saves digits."""
 
     shifted: Array
     shift: Array

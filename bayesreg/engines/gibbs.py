@@ -8,7 +8,7 @@ With a prior N(m, 1/λ) on a coefficient whose column is x, and e the response l
 The sums come from the triangular factor of the data, so a sweep's cost does not depend on n.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numba import njit
@@ -18,7 +18,10 @@ from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
 from bayesreg.priors.variance import GammaKernel
 
-compiled = njit(cache=True, error_model="numpy")
+
+def compiled[F](function: F) -> F:
+    """Numba compiles the function when it is first called, and keeps the result on disk."""
+    return cast(F, njit(cache=True, error_model="numpy")(function))
 
 
 class Schedule(NamedTuple):
@@ -138,12 +141,18 @@ def one_at_a_time_chain(
 def sample(
     problem: Problem, rng: np.random.Generator, chains: int, schedule: Schedule, *, blocked: bool
 ) -> Draws:
-    chain = _blocked if blocked else _one_at_a_time
-    runs = [chain(problem, rng, schedule, start) for start in problem.dispersed_variances(chains)]
-    return Draws(*map(np.stack, zip(*runs, strict=True)))
+    twin, starts = problem.normal_twin, problem.dispersed_variances(chains)
+    if blocked:
+        runs = [run_blocked(problem, rng, schedule, sigma2) for sigma2 in starts]
+    else:
+        dispersed = twin.centre + 2 * (twin.draw(rng, 1, chains).flat_beta - twin.centre)
+        pairs = zip(starts, dispersed, strict=True)
+        runs = [run_one_at_a_time(problem, rng, schedule, sigma2, beta) for sigma2, beta in pairs]
+    beta, sigma2 = map(np.stack, zip(*runs, strict=True))
+    return Draws(beta, sigma2)
 
 
-def _blocked(
+def run_blocked(
     problem: Problem, rng: np.random.Generator, schedule: Schedule, start: float
 ) -> tuple[Array, Array]:
     rotation, system = problem.normal_twin.rotation, problem.system
@@ -152,18 +161,12 @@ def _blocked(
     return rotation.coefficients(u, sigma2, rng), sigma2
 
 
-def _one_at_a_time(
-    problem: Problem, rng: np.random.Generator, schedule: Schedule, start: float
+def run_one_at_a_time(
+    problem: Problem, rng: np.random.Generator, schedule: Schedule, start: float, beta: Array
 ) -> tuple[Array, Array]:
-    twin, system, prior = problem.normal_twin, problem.system, problem.prior
-    beta = twin.centre + 2 * (twin.draw(rng, 1, 1).flat_beta[0] - twin.centre)
-    state = (
-        system.R.T,
-        system.r - system.R @ beta,
-        prior.whiten(np.eye(len(beta))),
-        prior.whiten((beta - prior.mean)[None])[0],
-    )
-    arrays = map(np.ascontiguousarray, state)
-    return one_at_a_time_chain(  # type: ignore[no-any-return]
-        rng, schedule, NoisePrior.of(problem), start, beta, *arrays, system.rss, system.n
-    )
+    system, prior = problem.system, problem.prior
+    columns, residual = system.R.T, system.r - system.R @ beta
+    prior_columns, xi = prior.whiten(np.eye(len(beta))), prior.whiten((beta - prior.mean)[None])[0]
+    state = (np.array(each, order="C") for each in (beta, columns, residual, prior_columns, xi))
+    noise = NoisePrior.of(problem)
+    return one_at_a_time_chain(rng, schedule, noise, start, *state, system.rss, system.n)  # type: ignore[no-any-return]

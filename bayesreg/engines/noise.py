@@ -1,6 +1,7 @@
 """The exact marginal posterior of σ²: the one integral that the exact engine has to do."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -30,9 +31,7 @@ class Noise:
             value = np.array([prior.value])
             return cls(value, np.ones(1), float(rotation.log_likelihood(np.log(value))[0]))
 
-        def log_density(t: Array) -> Array:
-            return rotation.log_likelihood(t) + prior.log_density(t)  # type: ignore[no-any-return]
-
+        log_density = partial(_log_density, rotation, prior)
         edges, open_below, open_above = _panels(rotation, prior)
         ends = log_density(np.array([edges[0], edges[0] + 1, edges[-1] - 1, edges[-1]]))
         rise, fall = (np.inf if b == -np.inf else a - b for a, b in (ends[[1, 0]], ends[[2, 3]]))
@@ -86,6 +85,10 @@ class Noise:
         # Looking the probabilities up in order is several times quicker; a shuffle undoes it.
         ordered = self.quadrature.interpolated_quantile(np.sort(rng.random(size)))
         return np.exp(rng.permutation(ordered))
+
+
+def _log_density(rotation: Rotation, prior: GammaKernel | OtherVariance, t: Array) -> Array:
+    return rotation.log_likelihood(t) + prior.log_density(t)  # type: ignore[no-any-return]
 
 
 def _panels(rotation: Rotation, prior: GammaKernel | OtherVariance) -> tuple[Array, bool, bool]:

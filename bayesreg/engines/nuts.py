@@ -14,7 +14,6 @@ import nutpie
 import pymc as pm
 import pytensor.tensor as pt
 
-from bayesreg.arrays import Array
 from bayesreg.data.reduction import triangle
 from bayesreg.engines import textbook
 from bayesreg.engines.draws import Draws
@@ -32,7 +31,7 @@ def sample(
 ) -> Draws:
     whitened = not problem.prior.others
     trace = nutpie.sample(
-        _compiled(problem) if whitened else _compiled_as_stated(problem),
+        _compiled(problem) if whitened else _compiled_with_others(problem),
         draws=draws,
         tune=tune,
         chains=chains,
@@ -127,32 +126,47 @@ def _compiled_once(size: int, errors: StudentT | None, unknown_variance: bool) -
     return nutpie.compile_pymc_model(whitened_model(size, errors, unknown_variance))
 
 
-def _compiled_as_stated(problem: Problem) -> Any:
-    """PreliZ priors may have bounds, so the coefficients keep their own variables."""
-    prior, system = problem.prior, problem.system
+def _compiled_with_others(problem: Problem) -> Any:
+    """Coefficients with PreliZ priors, which may have bounds, keep variables of their own.
+
+    The rest are whitened given those, along the ridge that the Normal twin shows.
+    """
+    prior, system, twin = problem.prior, problem.system, problem.normal_twin
     X, y, rss = system.R, system.r, system.rss
     if problem.errors:
-        rows = problem.design.rows("StudentT errors")
+        rows, rss = problem.design.rows("StudentT errors"), 0.0
         X, y = rows.X * np.sqrt(rows.weights)[:, None], rows.target * np.sqrt(rows.weights)
-    with pm.Model(coords={"coef": prior.names}) as model:
-        sigma2 = textbook.declare_variance(prior.variance)
-        beta = textbook.declare_coefficients(prior, pt.sqrt(sigma2))
-        likelihood = _log_likelihood(y - X @ beta, system.n, rss, pt.log(sigma2), problem.errors)
-        pm.Potential("likelihood", likelihood)
+    own, identity = list(prior.others), np.eye(len(prior.names))
+    rest, typical = np.setdiff1d(np.arange(len(identity)), own), twin.noise.log_moments()[0]
+    to_xi = prior.whiten(identity).T
+    precision_root = triangle(np.vstack([system.R / np.exp(typical / 2), to_xi])[:, [*rest, *own]])
+    whitening = identity[:, rest] @ np.linalg.inv(precision_root[: len(rest), : len(rest)])
+    ridge = identity[:, own] - whitening @ precision_root[: len(rest), len(rest) :]
 
-    gamma = problem.normal_twin.centre.copy()
-    gamma[0] += gamma @ prior.centre
-    starts: dict[str, Array] = {"beta_normal": gamma[prior.normal], "beta_flat": gamma[prior.flat]}
+    starts = _variance_start(problem)
+    with pm.Model() as model:
+        t = pt.log(textbook.declare_variance(prior.variance))
+        stated = pt.stack([prior.others[j].to_pymc(f"beta_{j}") for j in own])
+        deviation = ridge @ (stated - twin.centre[own])
+        if len(rest):
+            deviation += whitening @ pm.Flat("w", shape=len(rest)) * pt.exp((t - typical) / 2)
+            pm.Potential("jacobian", len(rest) * t / 2)
+        beta = pm.Deterministic("beta", twin.centre + deviation)
+        if len(to_xi):
+            pm.Potential("coefficient_prior", -((to_xi @ (beta - prior.mean)) ** 2).sum() / 2)
+        pm.Potential("likelihood", _log_likelihood(y - X @ beta, system.n, rss, t, problem.errors))
     for j, each in prior.others.items():
-        inside = each.support[0] < gamma[j] < each.support[1]
-        starts[f"beta_{j}"] = gamma[j] if inside else np.clip(gamma[j], *each.ppf([0.01, 0.99]))
-    free = {each.name for each in model.free_RVs}
-    starts = {
-        name: value for name, value in (starts | _variance_start(problem)).items() if name in free
-    }
-    # A jitter of ±1 suits log σ² but not coefficients, whose units may be anything.
-    jittered = {each for each in model.free_RVs if not each.name.startswith("beta")}
-    return nutpie.compile_pymc_model(model, initial_points=starts, jitter_rvs=jittered)
+        inside = each.support[0] < twin.centre[j] < each.support[1]
+        starts[f"beta_{j}"] = (
+            twin.centre[j] if inside else np.clip(twin.centre[j], *each.ppf([0.01, 0.99]))
+        )
+    free = {each.name: each for each in model.free_RVs}
+    # A jitter of ±1 suits all but these coefficients, whose units may be anything.
+    return nutpie.compile_pymc_model(
+        model,
+        initial_points={name: value for name, value in starts.items() if name in free},
+        jitter_rvs={each for name, each in free.items() if not name.startswith("beta")},
+    )
 
 
 def _variance_start(problem: Problem) -> dict[str, Any]:

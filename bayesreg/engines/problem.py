@@ -34,6 +34,10 @@ class Problem:
         default = default_for(design, robust=errors is not None)
         return cls(design, resolve(prior, design, default), errors, default, prior)
 
+    def on(self, design: Design) -> "Problem":
+        """The same prior, held fixed, on other rows in the same coding."""
+        return Problem.of(design, self.prior, self.errors)
+
     def under(self, prior: AnyPrior) -> "Problem":
         """The same data, not reduced again, under another prior."""
         return replace(self, prior=resolve(prior, self.design, self.default), stated=prior)

@@ -121,7 +121,7 @@ class Quadrature:
         return np.maximum.accumulate(mass.ravel()), (start + width * np.r_[0, _STEPS]).ravel()
 
 
-def unresolved(logs: Array) -> Array:
+def unresolved(logs: Array, tolerance: float = _TOLERANCE) -> Array:
     """Which panels need splitting, from log densities of shape (..., panels, nodes)."""
     logs = np.maximum(logs, -1e300)
     line = logs.reshape(*logs.shape[:-2], -1)
@@ -135,7 +135,7 @@ def unresolved(logs: Array) -> Array:
     top = peak.max(axis=-2)
     share = np.exp(np.minimum(ceiling.reshape(logs.shape).max(axis=-1) - top, 0))
     error = np.abs(np.exp(logs - peak) @ _TO_SERIES[:, -2:]).sum(axis=-1)
-    return share * error > _TOLERANCE + 1e-14 * np.abs(top)  # type: ignore[no-any-return]
+    return share * error > tolerance + 1e-14 * np.abs(top)  # type: ignore[no-any-return]
 
 
 def log_sum_exp(logs: Array) -> Array:

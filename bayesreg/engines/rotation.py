@@ -109,13 +109,13 @@ class Rotation:
 
 
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:
-    U, d, Vt = np.linalg.svd(matrix, full_matrices=False)
-    if not len(d) or d[-1] > 1e-4 * d[0]:
+    (k, q), (U, d, Vt) = matrix.shape, np.linalg.svd(matrix, full_matrices=False)
+    if not k or d[-1] > 1e-4 * d[0] or q > 2 * k + 200:  # or too wide to pad to a square
         return U, d, Vt
     # A vague prior on badly scaled columns grades the matrix, and then only the slower Jacobi
-    # method keeps the small singular values. LAPACK wants it tall, with pivoting on both sides.
-    d, V, U, scale, _, _ = lapack.dgejsv(matrix.T, joba=2, jobr=0, jobp=0)
-    return U, d * scale[0] / scale[1], V.T
+    # method keeps the small singular values, and the small entries of their vectors.
+    d, U, V, scale, _, _ = lapack.dgejsv(np.pad(matrix, [(0, q - k), (0, 0)]), joba=2, jobr=0)
+    return U[:k, :k], d[:k] * scale[0] / scale[1], V.T[:k]
 
 
 def _require_identified(system: System, prior: ResolvedPrior, flat: Array) -> None:

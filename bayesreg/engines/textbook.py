@@ -76,7 +76,9 @@ def declare_coefficients(prior: ResolvedPrior, sigma: Any) -> Any:
         piece = _normal("beta_normal", prior.gamma_mean[prior.normal], prior.root, unit)
         gamma = gamma[np.flatnonzero(prior.normal)].set(piece)
     if prior.flat.any():
-        gamma = gamma[np.flatnonzero(prior.flat)].set(pm.Flat("beta_flat", shape=prior.flat.sum()))
+        gamma = gamma[np.flatnonzero(prior.flat)].set(
+            pm.Flat("beta_flat", shape=int(prior.flat.sum()))
+        )
     for j, distribution in prior.others.items():
         gamma = gamma[j].set(distribution.to_pymc(f"beta_{j}"))
     return pm.Deterministic("beta", gamma[0].inc(-gamma @ prior.centre), dims="coef")

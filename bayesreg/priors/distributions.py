@@ -32,10 +32,10 @@ class Normal:
         spreads = {"sd": (sd, 1.0), "variance": (variance, 0.5), "precision": (precision, -0.5)}
         given = [(name, *spread) for name, spread in spreads.items() if spread[0] is not None]
         if unnamed or len(given) != 1:
-            value = unnamed[0] if unnamed else "..."
+            spread = unnamed[0] if unnamed else "..."
             raise BayesregError(
-                f"Normal takes one spread, by keyword, since textbooks differ: sd={value}, "
-                f"variance={value} or precision={value}."
+                f"Normal takes one spread, by keyword, since textbooks differ: sd={spread}, "
+                f"variance={spread} or precision={spread}."
             )
         name, value, power = given[0]
         object.__setattr__(self, "mean", finite("A Normal's mean", mean))

@@ -22,7 +22,8 @@ def resolve(prior: AnyPrior, design: Design, default: Default) -> ResolvedPrior:
     if isinstance(prior, ResolvedPrior):
         if prior.names != design.names:
             raise BayesregError(
-                f"This prior is for {listing(prior.names)}. This model has: {listing(design.names)}."
+                f"This prior is for {listing(prior.names)}. This model has: "
+                f"{listing(design.names)}."
             )
         return prior
     if prior is not None and not isinstance(prior, Prior):
@@ -89,7 +90,7 @@ def _spread(stated: Any, positions: range, design: Design) -> dict[int, Any]:
     names = [design.names[j] for j in positions]
     if isinstance(stated, Mapping):
         found = {}
-        for name, each in stated.items():
+        for name in stated:
             try:
                 found[name] = design.coding.positions(name)
             except BayesregError:

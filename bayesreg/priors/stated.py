@@ -121,6 +121,8 @@ class Conjugate(Prior):
 
     def __repr__(self) -> str:
         stated = self.coefficients
+        mean: Any
+        covariance: Any
         if isinstance(stated, tuple):
             mean, covariance = [each.mean for each in stated], [each.variance for each in stated]
         else:

@@ -1,0 +1,203 @@
+import arviz as az
+import numpy as np
+import pytest
+import statsmodels.formula.api as smf
+from oracle import COVARIANCE, MEAN, NOISE, PRIORS, example
+from pytest import approx
+from scipy import stats
+
+import bayesreg as br
+from bayesreg.data.design import Rows
+
+
+def fit(formula, data, prior=None):
+    return br.Model(formula, data, prior=prior).fit(seed=1)
+
+
+@pytest.mark.parametrize("term", ["Intercept", "z"])
+@pytest.mark.parametrize(
+    "name", ["default", "vague", "independent", "joint", "conjugate", "known sigma"]
+)
+def test_bayes_factor_is_the_savage_dickey_ratio(name, term):
+    fitted, j = fit("y ~ x + z", example(), PRIORS[name]), ["Intercept", "x", "z"].index(term)
+    prior = fitted.model.prior
+    before = stats.norm(prior.mean[j], np.sqrt(prior.covariance[j, j]))
+    if name == "conjugate":
+        before = stats.t(
+            2 * NOISE.shape, MEAN[j], np.sqrt(COVARIANCE[j, j] * NOISE.scale / NOISE.shape)
+        )
+    assert fitted.bayes_factor(term) == approx(
+        before.pdf(0) / fitted.density(term, [0]).item(), rel=1e-7
+    )
+
+
+def test_the_g_prior_gives_its_closed_form():
+    data = example(20).assign(g=list("abcd") * 5)
+
+    def against_null(formula):
+        classical = smf.ols(formula, data).fit()
+        return classical.df_resid / 2 * np.log(8) - 19 / 2 * np.log(
+            1 + 7 * (1 - classical.rsquared)
+        )
+
+    fits = {f: fit(f, data, br.Prior.zellner(7)) for f in ("y ~ x + g", "y ~ x")}
+    expected = against_null("y ~ x + g") - against_null("y ~ x")
+    assert fits["y ~ x + g"].bayes_factor("g", log=True) == approx(expected)
+    assert fits["y ~ x"].bayes_factor("x", log=True) == approx(against_null("y ~ x"))
+    table = br.compare(fits)
+    assert table.loc["y ~ x", "probability"] == approx(1 / (1 + np.exp(expected)))
+    assert table["log_evidence"].isna().all()
+
+
+@pytest.mark.parametrize("other", ["scale(x) + g", "I(1000 - 3 * x) + C(g, Sum)", "0 + g + x"])
+def test_default_bayes_factors_ignore_how_other_terms_are_coded(other):
+    data = example(30).assign(g=list("abc") * 10)
+    assert fit(f"y ~ {other} + z", data).bayes_factor("z") == approx(
+        fit("y ~ x + g + z", data).bayes_factor("z")
+    )
+
+
+def test_a_model_can_be_set_against_no_coefficients_at_all(six_rows):
+    fitted = fit("y ~ 0 + x", six_rows, br.Prior(slopes=br.Normal(0, sd=2), sigma=4))
+    null = stats.norm(0, 4).logpdf(six_rows.y).sum()
+    assert fitted.bayes_factor("x", log=True) == approx(fitted.log_evidence() - null)
+
+
+@pytest.mark.parametrize("start", [0, 100])
+def test_true_rpo_data_favours_rpo_near_the_origin_or_far(start):
+    rng, x, favoured = np.random.default_rng(2), start + np.arange(1.0, 11), 0
+    for _ in range(100):
+        y = 2 * x + rng.normal(size=10)
+        fits = {"RLS": br.rls(x, y).fit(draws=4), "RPO": br.rpo(x, y).fit(draws=4)}
+        probability = br.compare(fits)["probability"]
+        assert probability["RLS"] / probability["RPO"] == approx(
+            fits["RLS"].bayes_factor("Intercept")
+        )
+        favoured += probability["RPO"] > 0.5
+    assert favoured >= 90
+
+
+def test_nesting_is_found_whatever_the_coding():
+    data = example(20)
+    table = br.compare({"small": fit("y ~ center(x)", data), "large": fit("y ~ x + z", data)})
+    odds = table.loc["large", "probability"] / table.loc["small", "probability"]
+    assert odds == approx(fit("y ~ x + z", data).bayes_factor("z"))
+
+
+def test_models_that_are_not_nested_get_no_default_probabilities():
+    table = br.compare({"x": fit("y ~ x", example()), "z": fit("y ~ z", example())})
+    assert table["probability"].isna().all()
+    assert "not nested" in repr(table)
+
+
+def test_elpd_columns_agree_with_arviz():
+    fits = {f: fit(f, example(60)) for f in ("y ~ x", "y ~ x + z", "y ~ 1")}
+    theirs = az.compare({name: each.loo() for name, each in fits.items()}, round_to="none")
+    columns = ["elpd", "se", "elpd_diff", "dse"]
+    np.testing.assert_allclose(br.compare(fits)[columns], theirs[columns].astype(float))
+    assert "y ~ x + z predicts best" in repr(br.compare(fits))
+
+
+def test_a_transformed_response_is_put_on_the_columns_scale(six_rows):
+    inside, outside = (
+        fit("log(y) ~ x", six_rows),
+        fit("y ~ x", six_rows.assign(y=np.log(six_rows.y))),
+    )
+    assert outside.loo().elpd - inside.loo().elpd == approx(15.117731)
+    assert outside.log_evidence() - inside.log_evidence() == approx(15.117731)
+    gap = outside.idata.log_likelihood.y - inside.idata.log_likelihood.y
+    np.testing.assert_allclose(gap.sum("obs"), 15.117731, rtol=1e-7)
+    assert br.compare({"log": inside, "plain": fit("y ~ x", six_rows)}).loc[
+        "log", "elpd"
+    ] == approx(inside.loo().elpd)
+
+
+@pytest.mark.parametrize(
+    ("left", "slope"),
+    [
+        ("sqrt(y)", lambda y: 0.5 / y**0.5),
+        ("I(1 / y)", lambda y: y**-2),
+        ("log(y / (20 - y))", lambda y: 20 / y / (20 - y)),
+        ("scale(y)", lambda y: 0 * y + 1 / y.std()),
+    ],
+)
+def test_other_one_to_one_transforms(six_rows, left, slope):
+    inside = fit(f"{left} ~ x", six_rows)
+    outside = fit("y ~ x", six_rows.assign(y=inside.idata.observed_data.y))
+    assert inside.log_evidence() - outside.log_evidence() == approx(np.log(slope(six_rows.y)).sum())
+
+
+@pytest.mark.filterwarnings("ignore:1 row was dropped")
+def test_fits_of_different_data_are_refused(six_rows):
+    data = six_rows.assign(
+        a=six_rows.x.mask(six_rows.x == 1), b=six_rows.x.mask(six_rows.x == 2), v=six_rows.y + 1
+    )
+    pairs = {
+        ("y ~ a", "y ~ b"): "different rows",
+        ("y ~ a", "y ~ x"): "different rows",
+        ("y ~ x", "v ~ x"): "same response",
+        ("y ~ x", "I((y - 12)**2) ~ x"): "one scale",
+        ("y ~ x", "abs(y - 12) ~ x"): "one scale",
+    }
+    for pair, message in pairs.items():
+        with pytest.raises(br.BayesregError, match=message):
+            br.compare({formula: fit(formula, data) for formula in pair})
+
+
+def test_near_identical_priors_cannot_be_told_apart(six_rows):
+    table = br.compare(
+        {sd: fit("y ~ x", six_rows, br.Prior(slopes=br.Normal(0, sd=sd))) for sd in (10, 11)}
+    )
+    assert table["probability"].sort_index().tolist() == approx([11 / 21, 10 / 21], abs=1e-3)
+    assert repr(table).count("cannot be told apart") == 2
+
+
+def test_lindleys_paradox_is_explained():
+    data = br.datasets.allergy()
+    table = br.compare(
+        {f: fit(f, data, br.Prior.vague()) for f in ("time ~ dose", "time ~ 0 + dose")}
+    )
+    assert "Lindley" in repr(table)
+
+
+def test_improper_priors_leave_evidence_undefined(six_rows):
+    flat = fit("y ~ x", six_rows, br.Prior.reference())
+    with pytest.raises(br.BayesregError, match="Intercept, x, sigma2 is improper"):
+        flat.log_evidence()
+    with pytest.raises(br.BayesregError, match="prior on x is flat"):
+        flat.bayes_factor("x")
+    table = br.compare({"flat": flat, "default": fit("y ~ x", six_rows)})
+    assert table["log_evidence"].isna().to_dict() == {"flat": True, "default": False}
+    assert table["probability"].isna().all()
+    assert "flat has an improper prior" in repr(table)
+
+
+def test_sensitivity_equals_separate_fits():
+    data = br.datasets.allergy()
+
+    def prior(sd):
+        return br.Prior(intercept=br.Normal(0, sd=10), slopes=br.Normal(0, sd=sd), sigma2=NOISE)
+
+    model = br.Model("time ~ dose", data, prior=prior(2))
+    for table in (model.sensitivity(scales=[0.25, 5]), model.sensitivity([prior(0.5), prior(10)])):
+        for (_, row), sd in zip(table.iterrows(), (0.5, 10), strict=True):
+            alone = fit("time ~ dose", data, prior(sd))
+            expected = [
+                sd,
+                *alone.summary().loc["beta[dose]", ["mean", "upper"]],
+                alone.bayes_factor("dose"),
+                alone.loo().elpd,
+            ]
+            assert row[["prior_sd", "mean", "upper", "bayes_factor", "elpd"]].tolist() == approx(
+                expected
+            )
+    named = model.sensitivity({"flat": br.Prior.reference()})
+    assert np.isnan(named.loc["flat", "bayes_factor"])
+    assert "is flat" in repr(named)
+
+
+def test_a_sweep_does_not_reduce_the_data_again(monkeypatch):
+    model = br.Model("y ~ x + z", example(300))
+    monkeypatch.delattr(Rows, "reduce")
+    table = model.sensitivity(scales=np.geomspace(0.1, 10, 50))
+    assert table["elpd"].notna().all()

@@ -1,0 +1,162 @@
+"""The PyMC model, NUTS, and the validation that sets the engines against each other."""
+
+import arviz as az
+import numpy as np
+import preliz as pz
+import pymc as pm
+import pytest
+from oracle import NOISE, PRIORS, example, two_modes
+from pytest import approx
+from scipy import integrate, stats
+
+import bayesreg as br
+from bayesreg.engines import nuts
+
+
+def textbook_point(pymc_model, prior, beta, sigma2, nu=None):
+    """The value of each of the model's free variables, as PyMC transforms them."""
+    gamma = beta + np.eye(len(beta))[0] * (beta @ prior.centre)
+    t = np.log(sigma2)
+    values = {"beta": beta, "beta_normal": gamma[prior.normal], "beta_flat": gamma[prior.flat]}
+    values |= {"sigma2_log__": t, "log_sigma2": t, "sigma_log__": t / 2, "nu_excess_log__": nu}
+    return {each.name: values[each.name] for each in pymc_model.value_vars}
+
+
+@pytest.mark.parametrize(
+    ("name", "errors"),
+    [*((name, None) for name in PRIORS), ("joint", br.StudentT()), ("default", br.StudentT(4))],
+)
+def test_nuts_samples_the_textbook_density(name, errors):
+    model = br.Model(
+        "y ~ x + z + offset(w)", example(), prior=PRIORS[name], weights="w", errors=errors
+    )
+    problem, textbook, rng = model.problem, model.to_pymc(), np.random.default_rng(0)
+    whitened, data = (
+        nuts.whitened_model(3, errors, name != "known sigma"),
+        nuts.whitened_data(problem),
+    )
+    pm.set_data(data, model=whitened)
+    theirs, ours = (each.compile_logp(mode="FAST_COMPILE") for each in (textbook, whitened))
+    rotation, gaps = problem.normal_twin.rotation, []
+    for _ in range(4):
+        point = {
+            each.name: rng.normal(size=3 if each.name == "w" else ())
+            for each in whitened.value_vars
+        }
+        sigma2 = np.exp(data["constants"][-2] + data["constants"][-1] * point.get("v", 0))
+        mean, variance = rotation.conditional(np.array(sigma2))
+        beta = rotation.base + rotation.basis @ (mean + np.sqrt(variance) * point["w"])
+        at = textbook_point(textbook, model.prior, beta, sigma2, point.get("nu_excess_log__"))
+        gaps.append(ours(point) - np.log(variance).sum() / 2 - theirs(at))
+    assert np.ptp(gaps) < 1e-8
+
+
+def test_the_pymc_model_is_an_ordinary_one():
+    model = br.Model("time ~ dose", br.datasets.allergy(), prior=br.Prior.vague())
+    with model.to_pymc() as pymc_model:
+        assert [each.name for each in pymc_model.free_RVs] == ["sigma2", "beta"]
+        trace = pm.sample(1000, chains=2, random_seed=1, progressbar=False, quiet=True)
+        pm.set_data({"X": [[1, 10], [1, 0], [1, 5]]})
+        new = pm.sample_posterior_predictive(trace, random_seed=1, progressbar=False)
+
+    exact = model.fit().predict([10, 0, 5])
+    draws = new.posterior_predictive.y
+    assert (np.abs(draws.mean(("chain", "draw")) - exact["mean"].values) < 4 * az.mcse(draws)).all()
+
+
+@pytest.mark.parametrize("name", PRIORS)
+def test_all_engines_agree_under_every_prior_family(name):
+    result = br.Model("y ~ x + z", example(), prior=PRIORS[name], weights="w").validate(seed=1)
+    assert result.ok, result
+    assert list(result.diagnostics.index) == ["gibbs", "nuts"]
+
+
+@pytest.mark.parametrize(("x_unit", "y_unit"), [(1e-9, 1e9), (1e9, 1e-12)])
+def test_validation_holds_in_any_units(x_unit, y_unit):
+    data = example()
+    assert br.rls((data[["x", "z"]] + 2000) * x_unit, data.y * y_unit).validate(seed=1).ok
+
+
+def test_the_table_sets_least_squares_beside_the_engines():
+    result = br.rpo(*br.datasets.allergy().to_numpy().T, prior=br.Prior.vague()).validate(seed=1)
+    mean = result.table.loc["beta[x]", "mean"]
+    assert mean["least_squares"] == approx(1003 / 389)  # Σxy / Σx²
+    assert mean[["gibbs", "nuts", "exact"]].tolist() == approx([2.578406] * 3, abs=4 * 0.155 / 70)
+    assert "Verdict: OK" in repr(result)
+
+
+def test_a_gap_that_the_prior_causes_is_explained_and_not_failed():
+    prior = br.Prior(slopes=br.Normal(1, sd=0.2), sigma2=NOISE)
+    result = br.rpo(*br.datasets.allergy().to_numpy().T, prior=prior).validate(seed=1)
+    assert result.ok
+    assert "The prior moves x by" in repr(result)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("chains", [1, 4])
+def test_two_modes_fail_validation_with_the_reason(chains, seed):
+    result = two_modes().validate(seed=seed, chains=chains, draws=1000)
+    assert not result.ok
+    assert "more than one mode" in result.faults[0]
+
+
+def test_nuts_speaks_up():
+    with pytest.warns(br.BayesregWarning, match="more than one mode"):
+        two_modes().fit("nuts", seed=1)
+    model = br.rpo(*br.datasets.allergy().to_numpy().T)
+    with pytest.warns(br.BayesregWarning, match="too few effective draws"):
+        model.fit("nuts", seed=1, draws=20)
+    with pytest.warns(br.BayesregWarning, match="divergences"):
+        model.fit("nuts", seed=1, target_accept=0.05)
+
+
+def test_a_preliz_prior_on_sigma_is_validated_by_nuts():
+    model = br.rpo(*br.datasets.allergy().to_numpy().T, prior=br.Prior(sigma=pz.Uniform(1, 2.5)))
+    assert model.validate(seed=1).ok
+    with pytest.raises(
+        br.BayesregError, match="Gibbs does not apply. Use method='exact' or method='nuts'"
+    ):
+        model.fit("gibbs")
+
+
+@pytest.mark.parametrize(
+    "distribution",
+    [pz.Laplace(0, 0.1), pz.Truncated(pz.StudentT(3, 0, 1), None, 0.9)],
+    ids=["Laplace", "truncated"],
+)
+def test_a_preliz_prior_on_a_coefficient_goes_to_nuts(six_rows, distribution):
+    model = br.rls(
+        six_rows.x + 100,
+        six_rows.y,
+        prior=br.Prior(intercept=br.Flat(), slopes=distribution, sigma=0.5),
+    )
+    fit = model.fit(seed=1)
+    grid = np.linspace(-1, min(2, distribution.support[1]), 20_001)
+    density = distribution.pdf(grid) * stats.norm.pdf(grid, 0.96, 0.5 / np.sqrt(17.5))
+    expected = integrate.trapezoid(grid * density) / integrate.trapezoid(density)
+    slope = fit.summary().loc["beta[x]"]
+    assert fit.method == "nuts"
+    assert abs(slope["mean"] - expected) < 4 * slope["mcse_mean"]
+    assert "NUTS" in repr(fit)
+    for method in ("exact", "gibbs"):
+        with pytest.raises(br.BayesregError, match="Use method='nuts'"):
+            model.fit(method)
+
+
+@pytest.mark.calibration
+@pytest.mark.parametrize(
+    "prior", [None, br.Prior.vague(), br.Prior.reference()], ids=["default", "vague", "reference"]
+)
+@pytest.mark.parametrize("n", [5, 6, 10])
+def test_correct_samplers_rarely_fail_or_warn(n, prior, recwarn):
+    rng, x, runs, failed = np.random.default_rng(n), np.arange(1.0, n + 1), 200, 0
+    for seed in range(runs):
+        model = br.rls(x, 1 + 2 * x + 3 * rng.normal(size=n), prior=prior)
+        failed += not model.validate(seed=seed).ok
+        model.fit("gibbs", seed=seed)
+        model.fit("nuts", seed=seed)
+    warned = [str(each.message) for each in recwarn]
+    print(f"n = {n}: {failed} of {runs} validations failed; warnings: {warned}")
+    assert failed <= runs / 100
+    for engine in ("Gibbs", "NUTS"):
+        assert sum(engine in each for each in warned) <= runs / 100

@@ -1,0 +1,89 @@
+"""Student-t errors."""
+
+import arviz as az
+import numpy as np
+import pytest
+from calibration import calibration_p_value
+from oracle import PRIORS, example
+from pytest import approx
+from scipy import stats
+
+import bayesreg as br
+
+
+def thirty_rows(seed, outlier=0.0, row=29):
+    x = np.linspace(0, 10, 30)
+    y = 1 + 2 * x + 0.5 * np.random.default_rng(seed).normal(size=30)
+    y[row] += outlier
+    return x, y
+
+
+def test_gibbs_agrees_with_nuts():
+    data = example(25)
+    data.loc[3, "y"] += 15
+    for name in ("default", "conjugate", "reference"):
+        result = br.Model(
+            "y ~ x + z", data, prior=PRIORS[name], weights="w", errors=br.StudentT()
+        ).validate(seed=1)
+        assert result.ok, result
+
+
+def test_gibbs_agrees_with_a_grid():
+    x, y = thirty_rows(0, 20)
+    fit = br.rpo(x, y, prior=br.Prior.reference(), errors=br.StudentT(4)).fit(seed=1)
+    slope, sigma = np.meshgrid(np.linspace(1.9, 2.4, 300), np.geomspace(0.2, 3, 300))
+    density = stats.t.pdf(y, 4, slope[..., None] * x, sigma[..., None]).prod(axis=-1)
+    summary = fit.summary()[:2]
+    expected = [np.average(each, weights=density) for each in (slope, sigma)]
+    assert (np.abs(summary["mean"] - expected) < 4 * summary["mcse_mean"]).all()
+
+
+@pytest.mark.parametrize("runs", [150, pytest.param(3000, marks=pytest.mark.calibration)])
+@pytest.mark.parametrize("df", [None, 4])
+def test_simulation_based_calibration(df, runs):
+    assert calibration_p_value("gibbs", runs, br.StudentT(df)) > 0.001
+
+
+@pytest.mark.parametrize("df", [None, 4])
+@pytest.mark.parametrize(
+    ("seed", "outlier", "row"), [(0, 10, 29), (1, -1e3, 15), (2, 1e9, 0), (3, 1e30, 29)]
+)
+def test_one_outlier_hardly_moves_the_fit(seed, outlier, row, df):
+    clean, spoilt = (
+        br.rls(*thirty_rows(seed, size, row), errors=br.StudentT(df)).fit(seed=1)
+        for size in (0, outlier)
+    )
+    before, after = (each.summary().loc[["beta[x]", "sigma"]] for each in (clean, spoilt))
+    assert (np.abs(after["mean"] - before["mean"]) < before["sd"]).all()
+    assert spoilt.row_weights().idxmin() == row
+    assert f"Discounted rows, with their weights: {row} (" in repr(spoilt)
+
+
+@pytest.mark.filterwarnings("ignore:PSIS is unreliable")
+@pytest.mark.parametrize("outlier", [10, 1e6])
+def test_compare_prefers_robust_errors(outlier):
+    x, y = thirty_rows(0, outlier)
+    fits = {"normal": br.rls(x, y).fit(), "t": br.rls(x, y, errors=br.StudentT()).fit(seed=1)}
+    table = br.compare(fits)
+    assert table.index[0] == "t"
+    assert "PSIS" in repr(table)
+    assert "PSIS" in repr(fits["t"].loo())
+    with pytest.raises(br.BayesregError, match="cannot take Student-t errors"):
+        fits["t"].log_evidence()
+
+
+def test_the_rest_of_the_interface_works():
+    data = example(60)
+    fit = (
+        br.Model("y ~ x + z", data[:50], weights="w", errors=br.StudentT())
+        .fit(seed=1)
+        .update(data[50:])
+    )
+    draw = fit.posterior.isel(chain=1, draw=2)
+    line = draw.beta.values @ np.array([np.ones(60), data.x, data.z])
+    expected = stats.t.logpdf(data.y, draw.nu.item(), line, draw.sigma.item() / np.sqrt(data.w))
+    assert fit.idata.log_likelihood.y[1, 2].values == approx(expected)
+    below = (fit.idata.posterior_predictive.y <= fit.predict(prob=0.5)["lower"].values).mean()
+    assert below == approx(0.25, abs=4 * np.sqrt(0.25 * 0.75 / 4000))
+    assert fit.check().ok
+    assert fit.loo().elpd == approx(az.loo(fit.idata).elpd, abs=0.02)
