@@ -18,7 +18,8 @@ from bayesreg.errors import BayesregError
 from bayesreg.plot.canvas import COLOURS, GREY, axes, panels, plain
 
 _MOST_POINTS = 3000
-_EXTREMES = 50  # kept at each end of each axis when points are thinned
+_CELLS = 70  # along each axis of the grid that thinned points must still cover
+_EXTREMES = 10  # kept at each end of each axis
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
 
 
@@ -49,14 +50,12 @@ def against_mean(fit: Any, *, ax: Axes | None = None) -> Figure:
     """
     ols = LeastSquares.of(fit)
     formula, rows = ols.design.formula, ols.design.rows("Plotting")
-    x, name = ols.fitted.to_numpy(), "Fitted values"
-    along = line = np.array([x.min(), x.max()])
-    if len(formula.predictors) == 1 and not any(map(rows.coding.levels, formula.factors)):
-        (name,) = formula.predictors
-        if isinstance(values := rows.columns.values[name], np.ndarray):
-            x, along, line = values, *_curve(ols, values)
-        else:
-            name = "Fitted values"
+    x = rows.columns.values[formula.predictors[0]] if len(formula.predictors) == 1 else None
+    if isinstance(x, np.ndarray):
+        name, (along, line) = formula.predictors[0], _curve(ols, x)
+    else:
+        name, x = "Fitted values", ols.fitted.to_numpy()
+        along = line = np.array([x.min(), x.max()])
     figure, ax = axes(ax)
     _points(ax, x, rows.y)
     mean = np.average(rows.y, weights=rows.weights)
@@ -78,17 +77,15 @@ def holdout(result: Holdout, metrics: str | Sequence[str] = "mse") -> Figure:
         raise BayesregError("metrics must name at least one metric, such as 'mse'.")
     if any(table.isna().any(axis=None) for table in tables):
         raise BayesregError("mape is undefined here, since some y is 0. Plot smape or mae.")
-    pairs = list(tables[0].columns)
-    first = pairs[0][0]
-    rivals = [(model, how) for model, how in pairs if model != first and (first, how) in pairs]
+    pairs, rivals = tables[0].columns, result.paired().size
     figure, grid = panels(len(names), 1 + bool(rivals), (5.4, 1.4 + 0.5 * len(pairs)))
     for name, scores, row in zip(names, tables, grid.reshape(len(names), -1), strict=True):
-        _boxes(row[0], {pair: scores[pair] for pair in pairs})
+        _boxes(row[0], scores)
         row[0].set_xlabel(f"{name.upper()} of {plain(result.scale)} on the test rows")
         if rivals:
-            _boxes(row[1], {pair: scores[pair] - scores[first, pair[1]] for pair in rivals})
+            _boxes(row[1], result.paired(name))
             row[1].axvline(0, **_GUIDE)
-            row[1].set_xlabel(f"{name.upper()} less that of {plain(first)}, split by split")
+            row[1].set_xlabel(f"{name.upper()} less that of {plain(pairs[0][0])}, split by split")
     figure.suptitle(f"Errors over {len(tables[0]):,} splits; a diamond marks the mean")
     return figure
 
@@ -196,9 +193,9 @@ def _curve(ols: LeastSquares, x: Array) -> tuple[Array, Array]:
     return along, bands["mean"].to_numpy()
 
 
-def _boxes(ax: Axes, samples: dict[tuple[str, str], pd.Series]) -> None:
+def _boxes(ax: Axes, samples: pd.DataFrame) -> None:
     drawn = ax.boxplot(
-        list(samples.values()),
+        samples.to_numpy(),
         orientation="horizontal",
         tick_labels=[
             f"{plain(model)}\n{'posterior mean' if method == 'bayes' else 'least squares'}"
@@ -236,12 +233,21 @@ def _smoothed_points(ax: Axes, x: Array, y: Array) -> None:
 
 
 def _shown(x: Array, y: Array) -> Array:
-    """The rows to draw: all of them, or a sample together with the extremes on each axis."""
+    """The rows to draw: all of them, or a sample, the extremes, and one from every occupied cell.
+
+    Without the cells, the extremes would look like clusters, set apart from the sample.
+    """
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if len(rows) <= _MOST_POINTS:
         return rows
     extremes = (rows[_largest(sign * each[rows], _EXTREMES)] for each in (x, y) for sign in (1, -1))
-    return np.unique(np.concatenate([_sample(rows), *extremes]))
+    occupants = np.full((_CELLS + 1, _CELLS + 1), rows[0])
+    occupants[_cell(x[rows]), _cell(y[rows])] = rows
+    return np.unique(np.concatenate([_sample(rows), occupants.ravel(), *extremes]))
+
+
+def _cell(values: Array) -> Array:
+    return np.asarray((values - values.min()) / (np.ptp(values) or 1) * _CELLS, dtype=int)
 
 
 def _sample(rows: Array) -> Array:

@@ -31,7 +31,7 @@ class Basis:
 
     def orthonormal(self, rows: Rows) -> Array:
         """√w·Q."""
-        return self.coordinates(rows.X) * np.sqrt(rows.weights)[:, None]  # type: ignore[no-any-return]
+        return self.coordinates(rows.X) * np.sqrt(rows.weights)[:, None]
 
     def line(self, rows: Rows) -> tuple[Array, Array]:
         """Each row's fitted value, and that value's variance in units of σ²."""

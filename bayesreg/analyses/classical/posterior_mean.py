@@ -17,7 +17,7 @@ _NEGLIGIBLE = 30.0  # a fall in log density
 def posterior_mean(problem: Problem, seed: int) -> Array:
     if problem.errors:
         settings = Settings(problem.engine("gibbs"), seed, GIBBS_DRAWS, chains=1)
-        return run(problem, settings).flat_beta.mean(axis=0)  # type: ignore[no-any-return]
+        return run(problem, settings).flat_beta.mean(axis=0)
     prior, system = problem.prior.variance, problem.system
     if not isinstance(prior, GammaKernel) or not system.rss or system.residual_df < 5:
         return problem.normal_twin.centre
@@ -30,7 +30,7 @@ def posterior_mean(problem: Problem, seed: int) -> Array:
 
 
 def _grid(rotation: Rotation, prior: GammaKernel) -> Array:
-    """Even steps in log σ², which a mean needs no adapting of: quantiles and moments of σ do.
+    """Even steps in log σ². For a mean of β they do what adaptive panels do, many times sooner.
 
     Every mode lies between that of the least sum of squares and that of the most, none is
     narrower than an InverseGamma's of the full shape, and beyond them the density falls at least

@@ -10,7 +10,7 @@ from bayesreg.analyses.classical.posterior_mean import GIBBS_DRAWS, posterior_me
 from bayesreg.arrays import Array
 from bayesreg.data.design import Design, Rows
 from bayesreg.data.reduction import Reduction
-from bayesreg.data.sources import InMemory
+from bayesreg.data.sources import Source
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError
 from bayesreg.priors.resolved import ResolvedPrior
@@ -78,15 +78,15 @@ class Refits:
     def _split(self, train: Array, test: Array) -> tuple[Design, Array, Array, Array]:
         """The training design, and the test rows' X, offset and y in its coding."""
         design, rows = self.problem.design, self.rows
-        if design.coding.state:
+        if design.coding.state or self.problem.errors:
             design = design.subset(train)
             new = Rows(rows.columns.take(test), design.coding, design.weights_column)
             return design, new.X, new.offset, new.y
         # A coding that learns nothing is the same for every split, so the rows are coded once.
+        # Normal errors need only their reduction, so this design's source has no rows to give.
         weights = None if design.weights_column is None else rows.weights[train]
         reduction = Reduction.of(np.asfortranarray(self._coded[train]), weights)
-        source = InMemory(rows.columns.take(train))
-        design = Design(source, design.coding, design.weights_column, reduction, dropped=0)
+        design = Design(Source(), design.coding, design.weights_column, reduction, dropped=0)
         return design, rows.X[test], rows.offset[test], rows.y[test]
 
     @cached_property

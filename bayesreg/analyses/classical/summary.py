@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 QUARTILES = {"min": 0.0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1.0}
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Summary(Printable):
     """The figures of the printout that are not attributes of the `fit` itself.
 

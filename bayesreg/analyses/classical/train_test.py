@@ -21,7 +21,7 @@ from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError, unknown_name, warn
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Holdout(Printable):
     """Test errors over repeated splits, the same splits for every model.
 
@@ -55,39 +55,44 @@ class Holdout(Printable):
         }
         return self._table(rows, ["model", "method", "metric"])
 
-    def differences(self, metric: str = "mse", baseline: str | None = None) -> Table:
-        """Each model's error less the baseline's, split by split, and how often it is the smaller.
+    def paired(self, metric: str = "mse", baseline: str | None = None) -> pd.DataFrame:
+        """The other models' `scores` less the baseline's, each method against itself.
 
-        The baseline is the first model unless it is named. Each method is set against itself.
+        The baseline is the first model unless it is named.
         """
-        scores = self.scores(metric)
-        models = list(scores.columns.unique("model"))
-        if (baseline := models[0] if baseline is None else baseline) not in models:
-            raise unknown_name("model", baseline, models, owner="This comparison")
-        rows = {}
-        for model, method in self._pairs:
-            if model != baseline and (baseline, method) in scores:
-                gaps = (scores[model, method] - scores[baseline, method]).to_numpy()
-                wins = np.nan if np.isnan(gaps).any() else (gaps < 0).mean()
-                rows[model, method] = _six_numbers(gaps) | {"wins": wins}
+        scores, baseline = self.scores(metric), self._baseline(baseline)
+        rivals = [(m, how) for m, how in self._pairs if m != baseline and (baseline, how) in scores]
+        return scores[rivals] - scores[[(baseline, how) for _, how in rivals]].to_numpy()
+
+    def differences(self, metric: str = "mse", baseline: str | None = None) -> Table:
+        """The six numbers of the `paired` differences, and how often each model `wins`."""
+        rows = {
+            pair: _six_numbers(gaps.to_numpy())
+            | {"wins": np.nan if gaps.hasnans else (gaps < 0).mean()}
+            for pair, gaps in self.paired(metric, baseline).items()
+        }
         if not rows:
             raise BayesregError(
                 "Differences need two models scored by the same method: model.holdout(other)."
             )
         return self._table(rows, ["model", "method"]).noting(
-            f"{metric} less that of {baseline}, split by split; wins is the share of splits where "
-            "it is smaller. The splits share rows, so their spread is no standard error."
+            f"{metric} less that of {self._baseline(baseline)}, split by split; wins is the share "
+            "of splits where it is smaller. Splits share rows, so this spread is no standard error."
         )
 
     def parts(self) -> list[Part]:
-        methods = [method for _, method in self._pairs]
-        count = len(self.replicates) // len(methods)
         return [
-            f"Errors in {self.scale} on the test rows of {count:,} splits",
+            f"Errors in {self.scale} on the test rows of {len(self.scores()):,} splits",
             self.summary(),
-            *([self.differences()] if methods.count(methods[0]) > 1 else []),
+            *([self.differences()] if self.paired().size else []),
             *self.notes,
         ]
+
+    def _baseline(self, name: str | None) -> str:
+        models = dict(self._pairs)
+        if name is not None and name not in models:
+            raise unknown_name("model", name, models, owner="This comparison")
+        return next(iter(models)) if name is None else name
 
     @property
     def _pairs(self) -> list[tuple[str, str]]:

@@ -21,7 +21,7 @@ _DIGITS = 8  # enough to survive the subtraction in S_xx, for data such as a cou
 _NAME = re.compile(r"\{(.+?)\}")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Working(Printable):
     """The steps as printed, and each quantity by name, as in `working["S_xx"]`."""
 
