@@ -1,0 +1,81 @@
+"""Plain text in and out of a terminal or a pipe, whatever its encoding."""
+
+import codecs
+import io
+import os
+import re
+import sys
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from bayesreg.errors import BayesregError, BayesregWarning
+
+MISTAKE, CLOSED_PIPE = 2, 141  # exit statuses; a shell gives 141 for SIGPIPE
+
+_SPELT_OUT = {
+    **{"σ": "sigma", "β": "beta", "ν": "nu", "²": "^2", "±": "+/-", "×": "x", "∝": "~"},
+    **{"–": "-", "−": "-", "…": "...", "≤": "<=", "≥": ">="},
+}
+# The library's messages name Python's keywords, where this user needs the flags.
+_AS_FLAGS = {
+    r"\w+=\S.*? in read_table \((--.+?) on the command line\)": r"\1",
+    r"\bmethod='(\w+)'": r"--method \1",
+    r"\boriginal_scale=True": "--original-scale",
+    r"\bweights= as a column name, an array or": "--new-weights as a column name or",
+    r"\balways=(?=['\"])": "--always ",
+    r"\balways=(?=\.)": "--always",
+    r"\bprior=Prior\.zellner\(g\), or prior=None": "--prior zellner, or no --prior",
+}
+
+warned: list[str] = []  # what this run has warned of
+
+
+@contextmanager
+def plain_messages() -> Iterator[None]:
+    """Turn warnings and mistakes into one line each on standard error."""
+    codecs.register_error("bayesreg.spell_out", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="bayesreg.spell_out")
+    warned.clear()
+    with warnings.catch_warnings(action="always", category=BayesregWarning):
+        warnings.showwarning = _show_warning
+        try:
+            yield
+        except (BayesregError, OSError, MemoryError) as error:
+            _tell("Error", str(error) or "There is not enough memory.")
+            sys.exit(MISTAKE)
+
+
+def write(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(CLOSED_PIPE)
+
+
+def with_flags(message: str) -> str:
+    for keyword, flag in _AS_FLAGS.items():
+        message = re.sub(keyword, flag, message)
+    return message
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    if str(message) not in warned:
+        warned.append(str(message))
+        _tell("Warning", str(message))
+
+
+def _tell(kind: str, message: str) -> None:
+    print(f"{kind}:", *with_flags(message).splitlines(), file=sys.stderr)
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    sign = error.object[error.start]
+    unaccented = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
+    return _SPELT_OUT.get(sign) or unaccented or ascii(sign)[1:-1], error.start + 1

@@ -1,0 +1,120 @@
+"""The rows to predict, typed inline or read from a file, and the table that answers them."""
+
+import io
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from bayesreg import files
+from bayesreg.cli import console, inputs
+from bayesreg.cli.options import STANDARD_STREAM, Reading
+from bayesreg.data.design import Design
+from bayesreg.display import Table
+from bayesreg.errors import BayesregError, listing, unknown_name
+from bayesreg.fit import Fit
+from bayesreg.writing import replacing
+
+
+@dataclass(frozen=True)
+class Request:
+    at: Sequence[str]
+    new: str | None
+    weights: str | None
+    prob: float
+    original_scale: bool
+
+    def __post_init__(self) -> None:
+        if self.at and self.new:
+            raise BayesregError("Give --at or --new, but not both.")
+        if self.weights and not (self.at or self.new):
+            raise BayesregError("--new-weights is for the rows of --at or --new.")
+
+    def answer(self, fit: Fit, source: inputs.Source) -> Table:
+        """The predictions, after the values that they are for."""
+        design, reading = fit.problem.design, source.reading
+        weights = self.weights and _number_or_text(self.weights)
+        needed = list(design.formula.predictors)
+        if self.original_scale:
+            needed = list(dict.fromkeys([*needed, *design.formula.response.variables[1:]]))
+        optional = weights if isinstance(weights, str) else design.weights_column
+        rows = None
+        if self.at:
+            rows = _typed(self.at, needed, optional, design, reading.decimal)
+        elif self.new:
+            # Options that describe the layout of one table say nothing of another's.
+            shared = Reading(decimal=reading.decimal, encoding=reading.encoding)
+            with inputs.opened(self.new, reading if source.is_saved else shared) as new:
+                rows = _read(new, needed, optional)
+        predicted = fit.predict(rows, self.prob, weights, original_scale=self.original_scale)
+        if rows is None:
+            rows = design.rows("").columns.frame()[needed]
+        return _beside(rows, predicted)
+
+
+def write_csv(table: Table, path: str) -> None:
+    if path != STANDARD_STREAM:
+        with replacing(path) as scratch:
+            table.to_csv(scratch, index=False)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # data must not be respelt to suit a console
+    console.write(table.to_csv(index=False, lineterminator="\n").removesuffix("\n"))
+
+
+def _read(new: inputs.Source, needed: list[str], optional: str | None) -> pd.DataFrame:
+    if new.path is None:
+        return new.table()[needed]
+    known = files.column_names(new.path, **new.options)
+    columns = [*needed, *(name for name in known if name == optional)]
+    return files.read_table(new.path, columns=columns or None, **new.options)
+
+
+def _typed(
+    at: Sequence[str], needed: list[str], optional: str | None, design: Design, decimal: str | None
+) -> pd.DataFrame:
+    """Rows from words such as `dose=4,6.5`. A single value serves for every row."""
+    known, columns = [*needed, *filter(None, [optional])], dict[str, list[Any]]()
+    for words in at:
+        name, sign, text = (each.strip() for each in words.partition("="))
+        if not sign or not text:
+            raise BayesregError(f"--at takes a name and values, as in dose=4,6.5; got {words!r}.")
+        if name not in known:
+            raise unknown_name("predictor", name, known, where="--at")
+        columns.setdefault(name, []).extend(_values(text, _levels(design, name), decimal))
+    if missing := [name for name in needed if name not in columns]:
+        raise BayesregError(f"Give --at for {listing(missing)} too.")
+    count = max(map(len, columns.values()))
+    if any(len(values) not in (1, count) for values in columns.values()):
+        counts = listing(f"{len(values)} for {name}" for name, values in columns.items())
+        raise BayesregError(f"Each --at needs one value, or as many as the others; got {counts}.")
+    rows = {name: values * (count // len(values)) for name, values in columns.items()}
+    return pd.DataFrame(rows, index=range(1, count + 1))
+
+
+def _values(text: str, levels: set[Any], decimal: str | None) -> list[Any]:
+    """Between semicolons, as under `--decimal ,`, a comma is the decimal mark."""
+    separator = ";" if ";" in text or decimal == "," or text in levels else ","
+    words = map(str.strip, text.removesuffix(";").split(separator))
+    return [word if word in levels else _number_or_text(word) for word in words]
+
+
+def _levels(design: Design, name: str) -> set[Any]:
+    factors = (each for each in design.formula.factors if name in each.variables)
+    return {level for each in factors for level in design.coding.levels(each) or ()}
+
+
+def _number_or_text(word: str) -> float | str:
+    try:
+        return float(word.replace(",", "."))
+    except ValueError:
+        return word
+
+
+def _beside(rows: pd.DataFrame, predicted: Table) -> Table:
+    rows = rows.rename(columns=lambda name: f"{name}_" if name in predicted else name)
+    table = Table(pd.concat([rows, predicted], axis=1)).noting(*predicted.notes)
+    table.attrs = {"scale": predicted.attrs["scale"], "predictors": list(rows)}
+    return table
