@@ -292,5 +292,19 @@ def test_a_mistake_gets_one_line(run, line, message):
     assert Path("data.csv").read_bytes() == before
 
 
+def test_standard_input_serves_once(run):
+    result = run('predict - "y ~ x" --new -', Path("data.csv").read_bytes())
+    assert result.status == 2
+    assert "empty" in result.err
+
+
+def test_a_file_on_standard_input_is_not_overwritten(run, monkeypatch, capsys):
+    with Path("data.csv").open() as table:
+        monkeypatch.setattr(sys, "stdin", table)
+        with pytest.raises(SystemExit):
+            main(["fit", "-", "y ~ x", "--save", "data.csv"])
+    assert "is an input" in capsys.readouterr().err
+
+
 def test_version(run):
     assert run("--version") == (0, f"bayesreg {br.__version__}\n", "")

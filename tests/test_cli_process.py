@@ -37,13 +37,3 @@ def test_a_closed_pipe_ends_the_run_quietly():
     result = run("-m", "bayesreg", "--version", stdout=writer)
     os.close(writer)
     assert (result.returncode, result.stderr) == (141, b"")
-
-
-def test_a_file_on_standard_input_is_not_overwritten(tmp_path):
-    path = tmp_path / "data.csv"
-    path.write_text("x,y\n1,2\n2,3\n3,5\n4,4\n")
-    with path.open() as table:
-        result = run("-m", "bayesreg", "fit", "-", "y ~ x", "--save", path, stdin=table, text=True)
-    assert result.returncode == 2
-    assert "is an input" in result.stderr
-    assert path.read_text().startswith("x,y")

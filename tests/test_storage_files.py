@@ -113,6 +113,13 @@ def test_unused_columns_are_not_saved(tmp_path, six_rows):
     assert b"Ana Silva" not in content
 
 
+def test_a_name_that_netcdf_cannot_hold(path, six_rows):
+    fit = br.rls(six_rows.x.rename("a\0b"), six_rows.y).fit(draws=4)
+    with pytest.raises(br.BayesregError, match="refuses a name"):
+        fit.save(path)
+    assert path.read_bytes() == VERSION_1.read_bytes()
+
+
 @pytest.mark.parametrize("kept", [9, 50_000, -1])
 def test_a_cut_off_file(path, kept):
     path.write_bytes(path.read_bytes()[:kept])

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -182,12 +182,12 @@ def _named(main: str, detail: str) -> str:
 
 
 def _pipe(name: str) -> Any:
-    return sys.stdin.buffer if name == STANDARD_STREAM else Path(name).open("rb")
+    return nullcontext(sys.stdin.buffer) if name == STANDARD_STREAM else Path(name).open("rb")
 
 
 def _identity(name: str) -> tuple[int, int] | None:
     try:
-        status = os.fstat(0) if name == STANDARD_STREAM else _path(name).stat()
+        status = os.fstat(sys.stdin.fileno()) if name == STANDARD_STREAM else _path(name).stat()
     except OSError:
         return None
     return status.st_dev, status.st_ino

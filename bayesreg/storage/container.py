@@ -35,7 +35,12 @@ def write(path: Location, record: Record, groups: Mapping[str, xr.Dataset]) -> N
     }
     # HDF5 works in memory, since it does not recover cleanly from a full disk.
     content = io.BytesIO()
-    tree.to_netcdf(content, engine="h5netcdf", encoding=checksums)
+    try:
+        tree.to_netcdf(content, engine="h5netcdf", encoding=checksums)
+    except ValueError as error:
+        raise BayesregError(
+            f"Cannot write {path}: netCDF refuses a name or label ({error})."
+        ) from error
     with replacing(path) as scratch:
         scratch.write_bytes(content.getvalue())
 
