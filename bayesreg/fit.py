@@ -21,7 +21,6 @@ from bayesreg.analyses import (
 from bayesreg.analyses.estimates import Quantity
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.data import inputs
-from bayesreg.data.design import Rows
 from bayesreg.display import Part, Printable, Table
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.marginals import Marginals
@@ -118,17 +117,15 @@ class Fit(Printable):
             weights: the new rows' precision weights, which a weighted model needs.
             original_scale: undo a transform on the formula's left side. The line is then a median.
         """
-        rows = self._new_rows(new, weights, undoing=original_scale)
+        rows = inputs.rows_to_predict(new, self.problem.design, weights, original_scale)
         return prediction.predict(self._replicates, rows, prob, original_scale)
 
     def predict_draws(self, new: Any, weights: Any = None) -> "xr.DataTree":
         """A copy of `idata`, with draws for new rows in its `predictions` group."""
         from bayesreg.analyses.arviz_output import prediction_groups
 
-        tree = self.idata.copy()
-        for name, group in prediction_groups(
-            self._replicates, self._new_rows(new, weights)
-        ).items():
+        tree, rows = self.idata.copy(), inputs.rows_to_predict(new, self.problem.design, weights)
+        for name, group in prediction_groups(self._replicates, rows).items():
             tree[name] = group
         return tree
 
@@ -213,13 +210,6 @@ class Fit(Printable):
 
     def _marginal(self, quantity: Quantity) -> Marginals:
         return estimates.marginal(self.problem, self.draws, quantity)
-
-    def _new_rows(self, new: Any, weights: Any, *, undoing: bool = False) -> Rows:
-        design = self.problem.design
-        if new is None:
-            return design.rows("Predicting the model's own rows")
-        others = design.formula.response.variables[1:] if undoing else ()
-        return design.new_rows(inputs.as_table(new, design), weights, response=others)
 
     def _discounted_rows(self) -> str:
         return remarks.discounted_rows(self.row_weights()) if self.problem.errors else ""

@@ -1,4 +1,4 @@
-"""A slow, obvious posterior that shares no code with the library: dense matrices on a dense grid."""
+"""A slow, obvious posterior that shares no code with the library: matrices on a dense grid."""
 
 import numpy as np
 import pandas as pd
@@ -72,7 +72,7 @@ PRIORS = {
 
 
 def oracle_for(name, data):
-    """The posterior of y ~ x + z, weighted by w, with each prior written out from its definition."""
+    """The posterior of y ~ x + z, weighted by w, with each prior written from its definition."""
     X, y, w = np.column_stack([np.ones(len(data)), data.x, data.z]), data.y.values, data.w.values
     n, gram = len(y), (X.T * w) @ X
     level, centre = np.average(y, weights=w), np.average(X, axis=0, weights=w)

@@ -179,12 +179,15 @@ def test_more_coefficients_than_rows(scaled):
 @pytest.mark.parametrize("name", ["default", "vague", "reference", "zellner", "known sigma"])
 @pytest.mark.parametrize("builder", [br.rls, br.rpo])
 def test_very_few_rows_give_an_answer_or_an_error(builder, name, n, recwarn):
-    try:
-        fit = builder([1, 2, 4][:n], [1.5, 2.5, 2.8][:n], prior=PRIORS[name]).fit(seed=1)
-    except br.BayesregError as error:
-        assert name not in ("vague", "known sigma")
-        assert "row" in str(error) or "independent" in str(error)
+    def fitted():
+        return builder([1, 2, 4][:n], [1.5, 2.5, 2.8][:n], prior=PRIORS[name]).fit(seed=1)
+
+    p = 2 if builder is br.rls else 1
+    if n < {"default": p, "reference": p + 1, "zellner": p}.get(name, 1):
+        with pytest.raises(br.BayesregError, match=r"row|independent"):
+            fitted()
         return
+    fit = fitted()
     summary = fit.summary()
     assert np.isfinite(summary[["lower", "median", "upper"]]).all(axis=None)
     assert np.isfinite(fit.posterior.beta).all()
@@ -261,3 +264,8 @@ def test_draws_visit_both_modes_in_proportion():
     share = fit.probability("x", lower=10)
     assert share == approx((12.6586 - 2) / (19 - 2), abs=0.02)  # the mean, between the two modes
     assert (fit.posterior.beta > 10).mean() == approx(share, abs=4 * 0.5 / 200)
+
+
+def test_a_prior_in_absurd_units_is_refused(six_rows):
+    with pytest.raises(br.BayesregError, match="response's units"):
+        br.rls(six_rows.x, six_rows.y * 1e16, prior=br.Prior(sigma=pz.HalfNormal(0.1))).fit()

@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
+import preliz as pz
 import pytest
+import statsmodels.api as sm
 from oracle import PRIORS, example, two_modes
 from pytest import approx
 from scipy import stats
@@ -35,8 +37,6 @@ def test_loo_equals_refits(name, n, outlier):
 
 
 def test_loo_and_pit_are_students_t_under_the_reference_prior():
-    import statsmodels.api as sm
-
     data = example(15)
     data.loc[4, "y"] = 1e4
     fit = br.Model("y ~ x + z", data, prior=br.Prior.reference()).fit()
@@ -104,3 +104,17 @@ def test_loo_is_exact_whichever_engine_drew():
     result = model.fit("gibbs", seed=1).loo()
     assert result.elpd == model.fit().loo().elpd
     assert "Exact leave-one-out" in repr(result)
+
+
+@pytest.mark.parametrize("sigma", [pz.LogNormal(0, 2.4), pz.HalfNormal(1), pz.Uniform(0, 20)])
+def test_an_outlier_under_a_preliz_prior(sigma):
+    data = example()
+    data.loc[11, "y"] += 1e4
+    model = br.Model("y ~ x", data, prior=br.Prior(slopes=br.Normal(0, sd=5), sigma=sigma))
+    found = model.fit().loo().elpd_i
+    np.testing.assert_allclose(found, refits("y ~ x", data, model), rtol=1e-7, atol=1e-6)
+
+
+def test_one_row_cannot_be_left_out():
+    with pytest.raises(br.BayesregError, match="at least two rows"):
+        br.rpo([1], [2], prior=PRIORS["vague"]).fit().loo()

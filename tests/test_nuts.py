@@ -114,7 +114,7 @@ def test_a_preliz_prior_on_sigma_is_validated_by_nuts():
     model = br.rpo(*br.datasets.allergy().to_numpy().T, prior=br.Prior(sigma=pz.Uniform(1, 2.5)))
     assert model.validate(seed=1).ok
     with pytest.raises(
-        br.BayesregError, match="Gibbs does not apply. Use method='exact' or method='nuts'"
+        br.BayesregError, match=r"Gibbs does not apply\. Use method='exact' or method='nuts'"
     ):
         model.fit("gibbs")
 

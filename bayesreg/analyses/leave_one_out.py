@@ -7,23 +7,22 @@ and given σ² the left-out density is Normal, with error e/(1 − h) and varian
 
 import operator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from bayesreg.arrays import Array
+from bayesreg.arrays import Array, blocks
 from bayesreg.data.design import Rows
-from bayesreg.data.reduction import Reduction
+from bayesreg.data.reduction import Reduction, column_lengths
 from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
-from bayesreg.engines.quadrature import log_sum_exp, unresolved
+from bayesreg.engines.quadrature import Quadrature, log_sum_exp, unresolved
 from bayesreg.errors import BayesregError
 
 _COLUMNS = ("elpd", "lpd", "pit", "leverage", "influence")
 _TOLERANCE = 1e-7  # looser than the panels were built to, since only their integral is used
-_LEAST_SLACK = 1e-7  # a 1 − h below this has lost too many digits to subtraction
 
 
 def pointwise(problem: Problem) -> pd.DataFrame:
@@ -51,38 +50,48 @@ class _AtNodes:
     residual: Array
     slack: Array
     log_sigma2: Array
+    condition: float  # how many times rounding is magnified in h
 
     @classmethod
     def of(cls, exact: Exact, rows: Rows, sigma2: Array) -> "_AtNodes":
         rotation, root_weights = exact.rotation, np.sqrt(rows.weights)
-        U = rows.X @ (rotation.basis / rotation.d) * root_weights[:, None]
+        inverse = rotation.basis / rotation.d
+        U = rows.X @ inverse * root_weights[:, None]
+        condition = np.linalg.norm(inverse, axis=1) @ column_lengths(rotation.system.R)
         # Least squares' residual and 1 − h, and then what the prior's shrinkage adds to each.
         residual = (rows.target - rows.X @ rotation.base) * root_weights - U @ rotation.z
         slack = 1 - (U**2).sum(axis=1)
         if not rotation.system.residual_df:
             residual[:] = slack[:] = 0
+            condition *= bool(rotation.flats)
         ridge = rotation.ridge(sigma2)
         shrinkage = (ridge / (rotation.d**2 + ridge)).T
         residual = (residual[:, None] + U @ (rotation.z[:, None] * shrinkage)) / np.sqrt(sigma2)
         slack = np.maximum(slack[:, None] + U**2 @ shrinkage, 1e-150)
-        return cls(residual, slack, np.log(sigma2) - np.log(rows.weights)[:, None])
+        return cls(residual, slack, np.log(sigma2) - np.log(rows.weights)[:, None], condition)
 
     def log_density(self, variance: Array) -> Array:
         """Of the residual, were its variance this multiple of σ²."""
         return -(np.log(2 * np.pi * variance) + self.log_sigma2 + self.residual**2 / variance) / 2  # type: ignore[no-any-return]
 
+    @cached_property
     def left_out(self) -> Array:
-        return self.log_density(self.slack) + np.log(self.slack)  # type: ignore[no-any-return]
+        return self.log_density(self.slack) + np.log(self.slack)
 
-    def scores(self, log_weights: Array, left_out: Array) -> tuple[Array, Array]:
-        """A row of `_COLUMNS` for each row, and its weights on σ² once it is left out."""
-        elpd, weights = -log_sum_exp(log_weights - left_out), np.exp(log_weights)
-        reweighted = np.exp(log_weights - left_out + elpd[:, None])
+    @cached_property
+    def rounding(self) -> Array:
+        """The relative error of `left_out`: a small 1 − h has lost digits to subtraction."""
+        return np.finfo(float).eps * np.where(self.slack < 0.5, 1 + self.condition / self.slack, 1)
+
+    def scores(self, log_weights: Array) -> Array:
+        """A row of `_COLUMNS` for each row."""
+        elpd, weights = -log_sum_exp(log_weights - self.left_out), np.exp(log_weights)
+        reweighted = np.exp(log_weights - self.left_out + elpd[:, None])
         lpd = log_sum_exp(log_weights + self.log_density(2 - self.slack))
         pit = (reweighted * ndtr(self.residual / np.sqrt(self.slack))).sum(axis=1)
         with np.errstate(over="ignore", invalid="ignore"):
             moved = ((1 - self.slack) * (self.residual / self.slack) ** 2) @ weights
-        return np.column_stack([elpd, lpd, pit, 1 - self.slack @ weights, moved]), reweighted
+        return np.column_stack([elpd, lpd, pit, 1 - self.slack @ weights, moved])
 
 
 def _score(exact: Exact, rows: Rows) -> Array:
@@ -92,27 +101,30 @@ def _score(exact: Exact, rows: Rows) -> Array:
     if exact.is_calm or rule is None:
         sigma2, weights = exact.nodes
         at = _AtNodes.of(exact, rows, sigma2)
-        left_out = at.left_out()
-        scores, _ = at.scores(np.log(weights), left_out)
-        pending = np.flatnonzero((np.ptp(left_out, axis=1) > 3) | (at.slack[:, 0] < _LEAST_SLACK))
+        scores = at.scores(np.log(weights))
+        pending = np.flatnonzero((np.ptp(at.left_out, axis=1) > 3) | (at.rounding[:, 0] > 1e-9))
         scores[pending, 0] = np.nan
     if rule is not None and len(pending):
-        done = 0
-        for part in rows.take(pending).blocks(len(rule.nodes)):
-            at = _AtNodes.of(exact, part, exact.noise.sigma2)
-            left_out = at.left_out()
-            found, reweighted = at.scores(rule.log_weights, left_out)
-            # Without an outlier, σ² can lie where the panels are coarse, or beyond them.
-            logs = rule.logs.ravel() - left_out
-            hard = unresolved(logs.reshape(-1, *rule.logs.shape), _TOLERANCE).any(axis=1)
-            hard |= (logs[:, 0] > logs[:, 1]) | (reweighted[:, [0, -1]].max(axis=1) > 1e-12)
-            if exact.rotation.system.residual_df or exact.rotation.flats:
-                hard |= (reweighted / at.slack).sum(axis=1) > 1 / _LEAST_SLACK
-            found[hard, 0] = np.nan
-            scores[pending[done : done + len(part)]] = found
-            done += len(part)
+        for part in blocks(len(pending), max(len(rule.nodes), rows.X.shape[1])):
+            at = _AtNodes.of(exact, rows.take(pending[part]), exact.noise.sigma2)
+            found = at.scores(rule.log_weights)
+            found[_beyond_the_panels(exact, rule, at, found[:, 0]), 0] = np.nan
+            scores[pending[part]] = found
     scores[:, -1] /= max(len(exact.rotation.d), 1)
     return scores
+
+
+def _beyond_the_panels(exact: Exact, rule: Quadrature, at: _AtNodes, elpd: Array) -> Array:
+    """Without an outlier, σ² can lie where the panels are coarse, or end, or rounding rules."""
+    logs = rule.logs.ravel() - at.left_out
+    hard = unresolved(logs.reshape(-1, *rule.logs.shape), _TOLERANCE).any(axis=1)
+    log_weights = rule.log_weights - at.left_out + elpd[:, None]
+    if not exact.noise.bounded[0]:
+        hard |= (logs[:, 0] > logs[:, 1]) | (log_weights[:, 0] > -28)
+    if not exact.noise.bounded[1]:
+        hard |= log_weights[:, -1] > -28
+    error = at.rounding * (1 + np.abs(at.left_out))
+    return hard | ((log_weights + error + np.log(error)).max(axis=1) > np.log(1e-9))
 
 
 def _refitted(problem: Problem, hard: Array) -> tuple[Array, Array]:
@@ -140,6 +152,8 @@ def _refitted(problem: Problem, hard: Array) -> tuple[Array, Array]:
 
 def _left_out(problem: Problem, rest: Reduction, row: Rows) -> tuple[float, float]:
     label = row.columns.index.tolist()[0]
+    if not rest.n:
+        raise BayesregError("Leave-one-out needs at least two rows.")
     try:
         refit = Exact.of(rest.system(problem.design.formula.intercept), problem.prior)
     except BayesregError as error:

@@ -1,11 +1,13 @@
 """Bands for the line and for a new observation."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bayesreg import arguments
 from bayesreg.analyses.replicates import Replicates
-from bayesreg.arrays import Array
-from bayesreg.data.design import Rows
+from bayesreg.arrays import Array, blocks
+from bayesreg.data.design import Design, Rows
 from bayesreg.display import Table
 from bayesreg.engines.marginals import Marginals, Sample, interval
 from bayesreg.errors import BayesregError
@@ -14,53 +16,67 @@ _COLUMNS = ["mean", "mean_lower", "mean_upper", "lower", "upper", "mean_sd", "sd
 
 
 def predict(replicates: Replicates, new: Rows, prob: float, original_scale: bool) -> Table:
-    """One row out for each row in; a row that lacks a value is NaN."""
-    arguments.probability("prob", prob)
-    problem, complete = replicates.problem, ~new.columns.missing()
-    formula, exact = problem.design.formula, problem.exact
-    transformed = formula.response.operation != "column"
-    back = original_scale and transformed
-    if back and problem.design.log_jacobian is None:
-        raise BayesregError(
-            f"{formula.response.label} is not one-to-one, so it cannot be transformed back."
-        )
+    design, exact = replicates.problem.design, replicates.problem.exact
+    posterior = exact or replicates.draws
+    back = original_scale and design.formula.response.operation != "column"
 
-    values, positions = np.full((len(new), len(_COLUMNS)), np.nan), np.flatnonzero(complete)
-    done = 0
-    for rows in (new if complete.all() else new.take(complete)).blocks(
-        (exact or replicates.draws).width
-    ):
-        line = (exact or replicates.draws).linear(rows.X)
-        observation: Marginals
-        if exact:
-            observation = exact.linear(rows.X, 1 / rows.weights)
-        else:
-            observation = Sample(replicates.with_common_errors(rows).T - rows.offset[:, None])
+    def bands(rows: Rows) -> Array:
+        line, observation = posterior.linear(rows.X), noisy(rows)
         centre = line.quantile(0.5) if back else line.mean
-        places = (
-            np.vstack([centre, interval(line, prob), interval(observation, prob)]) + rows.offset
-        )
-        found = np.vstack(
-            [_transformed_back(places, rows) if back else places, line.sd, observation.sd]
-        )
-        values[positions[done : done + len(rows)]] = found.T
-        done += len(rows)
+        places = np.vstack([centre, interval(line, prob), interval(observation, prob)])
+        return np.vstack([places + rows.offset, line.sd, observation.sd])
 
-    table = Table(values, index=new.columns.index, columns=_COLUMNS, copy=False)
-    scale = formula.response_column if back else formula.response.label
-    line_name = "median" if back else "mean"
-    if back:  # quantiles survive a change of scale, and means and sds do not
-        table = Table(table.iloc[:, :5].rename(columns=lambda name: name.replace("mean", "median")))
-    table.attrs["scale"] = scale
+    def noisy(rows: Rows) -> Marginals:
+        if exact:
+            return exact.linear(rows.X, 1 / rows.weights)
+        return Sample(replicates.with_common_errors(rows).T - rows.offset[:, None])
+
+    return tabulated(bands, design, new, prob, original_scale, width=posterior.width)
+
+
+def tabulated(
+    bands: Callable[[Rows], Array],
+    design: Design,
+    new: Rows,
+    prob: float,
+    original_scale: bool,
+    width: int = 0,
+) -> Table:
+    """One row out for each row in; a row that lacks a value is NaN.
+
+    `bands` gives a row for each of `_COLUMNS`, and holds `width` numbers for each row of data.
+    """
+    arguments.probability("prob", prob)
+    left, column = design.formula.response, design.formula.response_column
+    transformed = left.operation != "column"
+    values = np.full((len(_COLUMNS), len(new)), np.nan)
+    complete = np.flatnonzero(~new.columns.missing())
+    for part in blocks(len(complete), max(width, len(design.names))):
+        picked = part if len(complete) == len(new) else complete[part]
+        values[:, picked] = bands(new.take(picked))
+
+    back = original_scale and transformed
+    table = (
+        _transformed_back(values, design, new)
+        if back
+        else Table(values.T, new.columns.index, _COLUMNS, copy=False)
+    )
+    line = table.columns[0]
+    scale = table.attrs["scale"] = column if back else left.label
     return table.noting(
-        f"{100 * prob:g}% intervals for {scale}: {line_name}_lower to {line_name}_upper for the "
-        "line, and lower to upper for a new observation.",
-        f"For {formula.response_column} itself, pass original_scale=True."
-        * (transformed and not back),
+        f"{100 * prob:g}% intervals for {scale}: {line}_lower to {line}_upper for the line, and "
+        "lower to upper for a new observation.",
+        f"For {column} itself, pass original_scale=True." * (transformed and not back),
     )
 
 
-def _transformed_back(places: Array, rows: Rows) -> Array:
-    values = rows.coding.formula.response.invert(places, rows.columns.values, rows.coding.state)
+def _transformed_back(values: Array, design: Design, new: Rows) -> Table:
+    """Quantiles survive a change of scale, and means and sds do not."""
+    left = design.formula.response
+    if design.log_jacobian is None:
+        raise BayesregError(f"{left.label} is not one-to-one, so it cannot be transformed back.")
+    values = left.invert(values[:5], new.columns.values, design.coding.state)
     # A falling transform swaps each interval's ends.
-    return np.vstack([values[:1], np.sort(values[1:3], axis=0), np.sort(values[3:], axis=0)])
+    ordered = np.vstack([values[:1], np.sort(values[1:3], axis=0), np.sort(values[3:], axis=0)])
+    names = [name.replace("mean", "median") for name in _COLUMNS[:5]]
+    return Table(ordered.T, new.columns.index, names)

@@ -11,7 +11,7 @@ import pandas as pd
 from bayesreg import limits
 from bayesreg.arrays import blocks
 from bayesreg.data.columns import Columns, column_names, gather, select
-from bayesreg.data.design import GIVEN_WEIGHTS, Design
+from bayesreg.data.design import GIVEN_WEIGHTS, Design, Rows
 from bayesreg.data.formula import Formula, parse
 from bayesreg.data.sources import InMemory, Partitioned, Selection, Source, Streamed
 from bayesreg.errors import BayesregError, unknown_name
@@ -69,6 +69,14 @@ def from_arrays(x: Any, y: Any, weights: Any, *, intercept: bool) -> Design:
     table = Columns({**matrix, **table.values}, table.index).complete()
     formula = Formula.of_columns(response, [*predictors, *matrix], intercept)
     return Design.of(formula, InMemory(table), GIVEN_WEIGHTS if extra else None)
+
+
+def rows_to_predict(new: Any, design: Design, weights: Any, undoing: bool = False) -> Rows:
+    """By default the design's own. `undoing` a left side such as y/n needs its other columns."""
+    if new is None:
+        return design.rows("Predicting the model's own rows")
+    others = design.formula.response.variables[1:] if undoing else ()
+    return design.new_rows(as_table(new, design), weights, response=others)
 
 
 def as_table(new: Any, design: Design, *, with_response: bool = False) -> Any:

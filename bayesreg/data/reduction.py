@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import lapack
 
 from bayesreg.arrays import Array
 
@@ -21,7 +21,7 @@ def triangle(rows: Array) -> Array:
     if not size:
         return np.zeros((0, rows.shape[1]))
     packed, _, _ = lapack.dgeqrt(min(size, 8 if size < 64 else 32), rows, overwrite_a=True)
-    return np.triu(packed[:size])
+    return np.where(np.arange(size)[:, None] > np.arange(rows.shape[1]), 0, packed[:size])
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class System:
         if not p:
             fitted = 0.0
         elif len(R) == p and lapack.dtrcon(R / lengths)[0] > rounding * p:
-            fitted = np.abs(solve_triangular(R, r, check_finite=False)) @ lengths
+            fitted = np.abs(lapack.dtrtrs(R, r)[0]) @ lengths
         else:
             U, d, _ = np.linalg.svd(R / lengths, full_matrices=False)
             rank = int((d > rounding * d[0]).sum())
@@ -118,7 +118,7 @@ class System:
     @cached_property
     def coefficients(self) -> Array:
         """The least squares estimates. Needs full rank."""
-        return solve_triangular(self.R, self.r, check_finite=False)  # type: ignore[no-any-return]
+        return lapack.dtrtrs(self.R, self.r)[0]  # type: ignore[no-any-return]
 
     @cached_property
     def inverse(self) -> Array:

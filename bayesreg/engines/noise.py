@@ -23,6 +23,7 @@ class Noise:
     log_total: float  # log p(y), up to the constants of improper priors
     quadrature: Quadrature | None = None
     tail_index: float = np.inf  # E[(σ²)^m] exists for m below this
+    bounded: tuple[bool, bool] = (False, False)  # whether the prior's support ends the panels
 
     @classmethod
     def of(cls, rotation: Rotation) -> "Noise":
@@ -32,20 +33,25 @@ class Noise:
             return cls(value, np.ones(1), float(rotation.log_likelihood(np.log(value))[0]))
 
         log_density = partial(_log_density, rotation, prior)
-        edges, open_below, open_above = _panels(rotation, prior)
+        edges, bounded = _panels(rotation, prior)
         ends = log_density(np.array([edges[0], edges[0] + 1, edges[-1] - 1, edges[-1]]))
         rise, fall = (np.inf if b == -np.inf else a - b for a, b in (ends[[1, 0]], ends[[2, 3]]))
-        if open_below and rise < 0.1 and system.residual_df:
+        piles_up_at_zero = rise < 0.1 and not bounded[0]
+        tail_index = np.inf if bounded[1] else fall
+        if piles_up_at_zero and system.residual_df:
             return cls(np.zeros(1), np.ones(1), np.inf)
-        if (open_below and rise < 0.1) or (open_above and fall < 0.45):
+        if piles_up_at_zero or tail_index < 0.45:
             raise BayesregError(
                 f"Too few rows to estimate σ under this prior: {system.n}, for "
                 f"{len(rotation.base)} coefficients. Add rows, or give sigma2 an informative prior."
             )
         rule = Quadrature.of(log_density, edges)
-        return cls(
-            np.exp(rule.nodes), rule.weights, rule.log_total, rule, fall if open_above else np.inf
-        )
+        if not rule.log_total > -1e12:  # its differences, which are the posterior, are rounding
+            raise BayesregError(
+                f"The prior {prior} is so far from the data that the posterior cannot be computed. "
+                "Is it in the response's units?"
+            )
+        return cls(np.exp(rule.nodes), rule.weights, rule.log_total, rule, tail_index, bounded)
 
     @property
     def is_zero(self) -> bool:
@@ -91,8 +97,10 @@ def _log_density(rotation: Rotation, prior: GammaKernel | OtherVariance, t: Arra
     return rotation.log_likelihood(t) + prior.log_density(t)  # type: ignore[no-any-return]
 
 
-def _panels(rotation: Rotation, prior: GammaKernel | OtherVariance) -> tuple[Array, bool, bool]:
-    """First edges in log σ², and whether the density may run on below them, and above them."""
+def _panels(
+    rotation: Rotation, prior: GammaKernel | OtherVariance
+) -> tuple[Array, tuple[bool, bool]]:
+    """First edges in log σ², and whether each end is that of the prior's support."""
     system, normal = rotation.system, slice(rotation.flats, None)
     d2, z2 = rotation.d[normal] ** 2, rotation.z[normal] ** 2
     squares = system.rss + ((z2 / (1 + d2)).sum() if rotation.prior.scaled else 0)
@@ -106,13 +114,13 @@ def _panels(rotation: Rotation, prior: GammaKernel | OtherVariance) -> tuple[Arr
         marks, support = marks[np.isfinite(marks)], prior.in_logs(prior.distribution.support)
     landmarks = np.concatenate([np.log(scales[scales > 0]), marks])
     low, high = (landmarks.min(), landmarks.max()) if len(landmarks) else (0, 0)
-    if squares and isinstance(prior, GammaKernel):
-        # Below this, exp(−squares / 2σ²) has killed the density.
-        low = np.log(squares / (system.n + 2 * abs(prior.shape) + 1)) - 6
+    if squares:  # below this, exp(−squares / 2σ²) has killed the density
+        rows = system.n + 1 + (2 * abs(prior.shape) if isinstance(prior, GammaKernel) else 0)
+        low = marks.min(initial=np.log(squares / rows)) - 6
     else:
         low -= _FAR
     low, high = max(low, support[0], -700), min(high + _FAR, support[1], 700)
     edges = np.linspace(low, high, int((high - low) / PANEL_WIDTH) + 2)
     if len(marks):
         edges = np.union1d(edges, marks.clip(low, high))
-    return edges, not squares and low > support[0], high < support[1]
+    return edges, (low == support[0], high == support[1])

@@ -70,7 +70,8 @@ class Quadrature:
 
     def pdf(self, t: Array) -> Array:
         inside = np.clip(t, self.edges[0], self.edges[-1])
-        return np.where(inside == t, np.exp(self.log_density(inside) - self.log_total), 0)
+        logs = np.minimum(self.log_density(inside), self.logs.max() + 1)  # rounding, in a spike
+        return np.where(inside == t, np.exp(logs - self.log_total), 0)
 
     def cdf(self, t: Array) -> Array:
         t = np.clip(t, self.edges[0], self.edges[-1])

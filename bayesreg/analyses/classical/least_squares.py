@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import special
 
 from bayesreg import arguments
-from bayesreg.analyses.classical import accuracy, anova, bands, influence
+from bayesreg.analyses import prediction
+from bayesreg.analyses.classical import accuracy, anova, influence
 from bayesreg.analyses.classical.basis import Basis
 from bayesreg.analyses.classical.line import Line
 from bayesreg.analyses.classical.summary import Summary
@@ -172,14 +173,16 @@ class LeastSquares(Printable):
         original_scale: bool = False,
     ) -> Table:
         """Confidence and prediction bands, with the arguments and columns of `Fit.predict`."""
-        design = self.design
-        if new is None:
-            rows = design.rows("Predicting the model's own rows")
-        else:
-            others = design.formula.response.variables[1:] if original_scale else ()
-            rows = design.new_rows(inputs.as_table(new, design), weights, response=others)
-        table = bands.on_left_side(self._basis, rows, self.sigma, self._critical_t(prob))
-        return bands.labelled(table, design, rows, prob, original_scale)
+        t = self._critical_t(prob)
+
+        def bands(rows: Rows) -> Array:
+            mean, variance = self._basis.line(rows)
+            mean_sd, sd = self.sigma * np.sqrt([variance, variance + 1 / rows.weights])
+            ends = (mean + side * t * each for each in (mean_sd, sd) for side in (-1, 1))
+            return np.vstack([mean, *ends, mean_sd, sd])
+
+        rows = inputs.rows_to_predict(new, self.design, weights, original_scale)
+        return prediction.tabulated(bands, self.design, rows, prob, original_scale)
 
     def metrics(self) -> Table:
         """MSE, RMSE, MAE, MAPE and SMAPE on the fit's own rows. `holdout` scores unseen ones."""
