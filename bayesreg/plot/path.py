@@ -82,13 +82,8 @@ def _draw_regions(ax: Axes, exact: Exact, rows: Array, points: Array) -> None:
     # Steps between neighbours in σ show the shape within a mode, and not the gap between modes.
     root = np.linalg.qr(np.diff(points, axis=0), mode="r").T / len(points) ** 0.5
     whitened = np.linalg.solve(root, points.T).T
-    ticks = [
-        np.union1d(
-            np.quantile(each, np.linspace(0.002, 0.998, 90)),
-            np.median(each) + np.ptp(np.quantile(each, [0.02, 0.98])) * np.linspace(-1.2, 1.2, 70),
-        )
-        for each in whitened.T
-    ]
+    widened = whitened[1:] + np.diff(whitened, axis=0)  # each mode, spread well past its contours
+    ticks = np.quantile(widened, np.linspace(0.005, 0.995, 160), axis=0).T
     mesh = np.stack(np.meshgrid(*ticks), axis=-1)
     density = _density(exact, np.linalg.solve(root, rows), np.vstack([whitened, *mesh]))
     at_draws, on_mesh = np.split(density, [len(points)])

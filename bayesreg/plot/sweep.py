@@ -45,6 +45,7 @@ def sensitivity(table: pd.DataFrame) -> Figure:
         if name == "elpd":  # differences under 4 mean little, so they must not fill the axis
             best = curves[name].max()
             ax.update_datalim([(x[0], best - 4), (x[0], best + 0.2)])
+            ax.autoscale(axis="y")
     if scaled:
         grid[0].fill_between(x, table["lower"], table["upper"], color=COLOURS[0], alpha=0.2, lw=0)
     else:

@@ -73,5 +73,9 @@ def _svg(figure: Figure) -> str:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        # Laid out once, and then fixed: a live layout engine makes savefig draw everything twice.
+        figure.set_layout_engine(None)
+        figure.tight_layout(pad=0.9, h_pad=1.5)
+        figure.set_layout_engine(None)
         figure.savefig(buffer, format="svg", dpi=170, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()
