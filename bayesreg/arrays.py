@@ -5,7 +5,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-type Array = NDArray[Any]
+# NumPy types much of its arithmetic as Any. The union lets a function return that as an Array,
+# while its use as an array is still checked.
+type Array = NDArray[Any] | Any
 
 _CELLS_PER_BLOCK = 2**17  # a megabyte of floats, which stays in the processor's cache
 

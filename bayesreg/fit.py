@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, cast
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ from bayesreg.engines.draws import Draws
 from bayesreg.engines.marginals import Marginals
 from bayesreg.engines.problem import ENGINES, Problem
 from bayesreg.engines.sampling import Settings
-from bayesreg.errors import BayesregError, warn
+from bayesreg.errors import BayesregError, BayesregWarning, warn
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -206,7 +207,13 @@ class Fit(Printable):
             return leave_one_out.pointwise(self.problem)
         from bayesreg.analyses import elpd
 
-        return elpd.pointwise_by_psis(self._replicates)
+        return elpd.pointwise_by_psis(self._replicates, self._without)
+
+    def _without(self, row: int) -> Replicates:
+        design = self.problem.design
+        rest = design.subset(np.delete(np.arange(design.n), row), design.coding)
+        with catch_warnings(action="ignore", category=BayesregWarning):  # this fit gave its own
+            return self.model.from_problem(self.problem.on(rest)).sample(self.settings)._replicates
 
     def _marginal(self, quantity: Quantity) -> Marginals:
         return estimates.marginal(self.problem, self.draws, quantity)

@@ -127,3 +127,10 @@ def test_many_blocks_reduce_to_the_same_answer():
     y = X.sum(axis=1) + rng.normal(size=50_000)
     expected = np.linalg.lstsq(np.c_[np.ones(len(y)), X] * np.sqrt(w)[:, None], y * np.sqrt(w))[0]
     assert means(br.rls(X, y, weights=w)) == approx(expected, rel=1e-8)
+
+
+def test_rows_of_a_file_go_by_the_line_that_a_spreadsheet_shows(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text("Results\n\nx,y\n1,2\n2,\n3,5\n4,4\n5,9\n")
+    with pytest.warns(br.BayesregWarning, match=r"missing values \(5\)"):
+        assert br.Model("y ~ x", path).fit().predict().index.tolist() == [4, 6, 7, 8]

@@ -117,4 +117,4 @@ def test_an_outlier_under_a_preliz_prior(sigma):
 
 def test_one_row_cannot_be_left_out():
     with pytest.raises(br.BayesregError, match="at least two rows"):
-        br.rpo([1], [2], prior=PRIORS["vague"]).fit().loo()
+        br.rpo([1], [2], prior=br.Prior(slopes=br.Flat(), sigma=1)).fit().loo()

@@ -106,3 +106,20 @@ def test_update_keeps_the_coding(data):
     assert updated.predict().index.tolist() == list(range(18))
     with pytest.raises(br.BayesregError, match="only these levels"):
         first.update(data[9:].assign(g="new"))
+
+
+def test_the_weights_column_can_be_a_predictor_too(six_rows):
+    model = br.Model("y ~ x", six_rows, weights="x", prior=br.Prior.reference())
+    expected = smf.wls("y ~ x", six_rows, weights=six_rows.x).fit().params @ [[1, 1], [3, 9]]
+    assert model.fit().predict({"x": [3, 9]}, weights=1)["mean"].tolist() == approx(list(expected))
+    assert model.fit().update(six_rows).model.n == 12
+    with pytest.raises(br.BayesregError, match="leave weights= out"):
+        model.fit().update(six_rows, weights=1)
+
+
+@pytest.mark.parametrize("name", PRIORS)
+def test_a_seed_gives_the_same_draws_however_the_rows_were_reduced(name):
+    data = example(20)
+    first = br.Model("y ~ x + z", data, prior=PRIORS[name]).fit(seed=1)
+    second = br.Model("y ~ x + z", data[::-1], prior=PRIORS[name]).fit(seed=1)
+    np.testing.assert_allclose(first.posterior.beta, second.posterior.beta, atol=1e-8)

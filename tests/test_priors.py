@@ -159,6 +159,8 @@ def test_preliz_normal_and_inverse_gamma_suit_every_engine(six_rows):
         (lambda: br.Prior(sigma=NOISE), "pass it as sigma2"),
         (lambda: br.Prior(sigma=1, sigma2=1), "not both"),
         (lambda: br.Prior(sigma=pz.Normal(0, 1)), "positive values"),
+        (lambda: br.Prior(sigma=pz.HalfNormal(-1)), "out of range"),
+        (lambda: br.Prior(slopes=pz.TruncatedNormal(0, 1, 0)), "needs all of.*upper"),
         (lambda: br.Prior(slopes=3), "must be Normal"),
         (lambda: br.Prior(slopes=pz.Poisson(2)), "continuous"),
         (lambda: br.Prior(slopes=br.Flat(), coefficients=br.Flat()), "not both"),

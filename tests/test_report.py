@@ -154,6 +154,8 @@ def test_each_kind_of_fit_is_reported_and_reproduced(report, capsys, make, sente
 @pytest.mark.usefixtures("undrawn")
 def test_an_updated_fit_keeps_the_prior_and_coding_of_its_first_rows(report):
     fit = allergy(None, ALLERGY[:6], "time ~ poly(dose, 2)").update(ALLERGY[6:])
+    fit.save("fit.nc")
+    assert 'first save this one: fit.save("fit.nc")' in words(report(fit))
     assert_allclose(rerun(report(fit))["fit"].summary(), fit.summary(), rtol=1e-9)
 
 
@@ -210,3 +212,16 @@ def test_priors_are_spelt_to_the_last_digit():
         pz.Mixture([pz.Normal(0, 1), pz.Normal(2, 1 / 3)], [0.3, 0.7]),
     ):
         assert respelt(br.Prior(slopes=stated)).slopes.logpdf(0.7) == stated.logpdf(0.7)
+
+
+def test_an_average_reports_its_terms_and_repeats(report):
+    data = ALLERGY.assign(noise=np.cos(np.arange(10) * 5))
+    averaged = br.average("time ~ dose + noise", data, model_prior="beta-binomial", seed=1)
+    page = report(averaged)
+    assert f"dose belongs in the model with probability {averaged.inclusion['dose']:.1%}" in words(
+        page
+    )
+    assert "Sampler validation" not in page
+    assert_allclose(rerun(page)["fit"].summary(), averaged.summary(), rtol=1e-9)
+    with pytest.raises(br.BayesregError, match="average of many"):
+        br.plot.prior_posterior(averaged)

@@ -59,7 +59,6 @@ def test_one_outlier_hardly_moves_the_fit(seed, outlier, row, df):
     assert f"Discounted rows, with their weights: {row} (" in repr(spoilt)
 
 
-@pytest.mark.filterwarnings("ignore:PSIS is unreliable")
 @pytest.mark.parametrize("outlier", [10, 1e6])
 def test_compare_prefers_robust_errors(outlier):
     x, y = thirty_rows(0, outlier)
@@ -87,3 +86,15 @@ def test_the_rest_of_the_interface_works():
     assert below == approx(0.25, abs=4 * np.sqrt(0.25 * 0.75 / 4000))
     assert fit.check().ok
     assert fit.loo().elpd == approx(az.loo(fit.idata).elpd, abs=0.02)
+
+
+def test_a_row_that_psis_cannot_score_is_refitted():
+    x, y = thirty_rows(0, 500)
+    fit = br.rls(x, y, errors=br.StudentT()).fit(seed=1, draws=5000)
+    rest = br.rls(x[:-1], y[:-1], errors=br.StudentT(), prior=fit.model.prior)
+    draws = rest.fit(seed=2, draws=5000).posterior
+    line = draws.beta.values @ [1, x[-1]]
+    density = stats.t.pdf(y[-1], draws.nu, line, draws.sigma)
+    error = np.sqrt(2) * az.mcse(density / density.mean())
+    assert fit.loo().elpd_i[-1].item() == approx(np.log(density.mean()), abs=4 * error)
+    assert fit.check().influential == [29]

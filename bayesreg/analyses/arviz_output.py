@@ -135,7 +135,7 @@ def _log_prior(problem: Problem, draws: Draws) -> dict[str, Any]:
 
 def _log_likelihood(posterior: Replicates, rows: Rows, positions: Array) -> Array:
     jacobian = np.broadcast_to(log_jacobian(posterior.problem), len(rows))[positions]
-    return posterior.log_likelihood(rows.take(positions)) + jacobian  # type: ignore[no-any-return]
+    return posterior.log_likelihood(rows.take(positions)) + jacobian
 
 
 def _by_row(source: Replicates, rows: Rows, compute: Callable[[Array], Array]) -> xr.Dataset:

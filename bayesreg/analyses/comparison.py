@@ -70,7 +70,10 @@ def _verdict(table: pd.DataFrame) -> list[str]:
     # A difference under 4 is small whatever its standard error, which is unreliable there.
     close = others.index[-others["elpd_diff"] < np.maximum(4, 2 * others["dse"])]
     if len(close):
-        lines = [f"By leave-one-out prediction, {best} and {listing(close)} cannot be told apart."]
+        lines = [
+            f"By leave-one-out prediction, {listing([best, *close[:-1]])} and {close[-1]} cannot "
+            "be told apart."
+        ]
     else:
         gap, error = -others["elpd_diff"].iloc[0], others["dse"].iloc[0]
         lines = [f"{best} predicts best, by {number(gap, 3)} ± {number(error, 2)} in elpd."]

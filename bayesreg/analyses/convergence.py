@@ -33,7 +33,7 @@ class Measured:
     def gaps(self, other: "Measured") -> Array:
         """The differences in Monte Carlo standard errors; NaN where a moment is not compared."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.abs(self.scores - other.scores) / np.hypot(self.errors, other.errors)  # type: ignore[no-any-return]
+            return np.abs(self.scores - other.scores) / np.hypot(self.errors, other.errors)
 
 
 def allowed_gap(comparisons: int) -> float:
@@ -188,7 +188,7 @@ def _standardised(chains: Array) -> Array:
     """ArviZ takes a range below 1e-15 for a constant, whatever the units."""
     return (chains - chains.mean(axis=(1, 2), keepdims=True)) / chains.std(
         axis=(1, 2), keepdims=True
-    ).clip(1e-300)  # type: ignore[no-any-return]
+    ).clip(1e-300)
 
 
 def _array_stats() -> Any:

@@ -77,7 +77,7 @@ class Discrepancies:
         parts = blocks(replicates, len(self.residuals))
         replicated = np.hstack([self.of_errors(draw_errors(part)) for part in parts])
         as_extreme = replicated >= self.observed()[:, None] - 1e-9
-        return (1 + as_extreme.sum(axis=1)) / (1 + replicates)  # type: ignore[no-any-return]
+        return (1 + as_extreme.sum(axis=1)) / (1 + replicates)
 
     def large_sample_p_values(self) -> Array:
         tails = np.array([2 * self.bends.shape[1], 2 * self.trends.shape[1], 2, 1, 2])
@@ -91,7 +91,7 @@ class Discrepancies:
 
 
 def _outside(span: Array, values: Array) -> Array:
-    return values - span @ (span.T @ values)  # type: ignore[no-any-return]
+    return values - span @ (span.T @ values)
 
 
 def _units(columns: Array, negligible: Array) -> Array:

@@ -1,5 +1,8 @@
 """Leave-one-out by PSIS where no exact answer exists, and either kind as `az.compare` takes it."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -11,7 +14,9 @@ from bayesreg.analyses.leave_one_out import log_jacobian
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
 from bayesreg.engines.quadrature import log_sum_exp
-from bayesreg.errors import listing, warn
+from bayesreg.errors import BayesregError, listing, warn
+
+_MOST_REFITS = 10
 
 
 class LeaveOneOut(ELPDDataLOO):  # type: ignore[misc]
@@ -35,33 +40,41 @@ def for_arviz(pointwise: pd.DataFrame, samples: int) -> LeaveOneOut:
         n_samples=samples,
         n_data_points=len(elpd),
         scale="log",
-        warning=by_psis and bool(pointwise["influential"].any()),
+        warning=by_psis and bool(pointwise["pareto_k"].max() > _good_k(samples)),
         good_k=_good_k(samples) if by_psis else None,
         elpd_i=by_row("elpd"),
         pareto_k=by_row("pareto_k") if by_psis else None,
     )
 
 
-def pointwise_by_psis(posterior: Replicates) -> pd.DataFrame:
-    """For each row: its log density left out and kept in, LOO-PIT, and Pareto k."""
+def pointwise_by_psis(posterior: Replicates, without: Callable[[int], Replicates]) -> pd.DataFrame:
+    """For each row: its log density left out and kept in, LOO-PIT, and Pareto k.
+
+    Where PSIS is unreliable, `without` refits with the row at that position left out.
+    """
     rows, size = posterior.problem.design.rows("Leave-one-out by PSIS"), posterior.draws.size
 
-    def scores(part: slice) -> Array:
-        logs = posterior.log_likelihood(rows.take(part)).T
+    def scores(source: Replicates, part: slice, *, reweigh: bool) -> Array:
+        logs = source.log_likelihood(rows.take(part)).T
         log_weights, k = np.full_like(logs, -np.log(size)), np.zeros(len(logs))
-        if (varies := np.ptp(logs, axis=1) > 0).any():
+        if reweigh and (varies := np.ptp(logs, axis=1) > 0).any():
             log_weights[varies], k[varies] = array_stats.psislw(logs[varies], axis=-1)
-        below = posterior.responses(rows, np.arange(part.start, part.stop)) <= rows.y[part]
+        below = source.responses(rows, np.arange(part.start, part.stop)) <= rows.y[part]
         elpd, lpd = log_sum_exp(logs + log_weights), log_sum_exp(logs) - np.log(size)
-        return np.column_stack([elpd, lpd, (np.exp(log_weights) * below.T).sum(axis=1), k])
+        return np.column_stack([elpd, (np.exp(log_weights) * below.T).sum(axis=1), k, lpd])
 
-    values = np.vstack([scores(part) for part in blocks(len(rows), size, at_least=64)])
-    values[:, :2] += np.reshape(log_jacobian(posterior.problem), (-1, 1))
-    table = pd.DataFrame(values, rows.columns.index, ["elpd", "lpd", "pit", "pareto_k"])
-    table["influential"] = table["pareto_k"] > _good_k(size)
-    if len(rough := table.index[table["influential"]]):
+    parts = blocks(len(rows), size, at_least=64)
+    values = np.vstack([scores(posterior, part, reweigh=True) for part in parts])
+    influential = values[:, 2] > _good_k(size)
+    if influential.sum() <= _MOST_REFITS:
+        for i in np.flatnonzero(influential).tolist():
+            with suppress(BayesregError):  # no posterior without it: the warning below stands
+                values[i, :3] = scores(without(i), slice(i, i + 1), reweigh=False)[0, :3]
+    values[:, [0, 3]] += np.reshape(log_jacobian(posterior.problem), (-1, 1))
+    table = pd.DataFrame(values, rows.columns.index, ["elpd", "pit", "pareto_k", "lpd"])
+    if len(rough := table.index[table["pareto_k"] > _good_k(size)]):
         warn(f"PSIS is unreliable for the influential rows {listing(rough)}, so the elpd is rough.")
-    return table
+    return table.assign(influential=influential)
 
 
 def _good_k(samples: int) -> float:

@@ -57,7 +57,7 @@ class _AtNodes:
         rotation, root_weights = exact.rotation, np.sqrt(rows.weights)
         inverse = rotation.basis / rotation.d
         U = rows.X @ inverse * root_weights[:, None]
-        condition = np.linalg.norm(inverse, axis=1) @ column_lengths(rotation.system.R)
+        condition = float(np.linalg.norm(inverse, axis=1) @ column_lengths(rotation.system.R))
         # Least squares' residual and 1 − h, and then what the prior's shrinkage adds to each.
         residual = (rows.target - rows.X @ rotation.base) * root_weights - U @ rotation.z
         slack = 1 - (U**2).sum(axis=1)
@@ -72,7 +72,7 @@ class _AtNodes:
 
     def log_density(self, variance: Array) -> Array:
         """Of the residual, were its variance this multiple of σ²."""
-        return -(np.log(2 * np.pi * variance) + self.log_sigma2 + self.residual**2 / variance) / 2  # type: ignore[no-any-return]
+        return -(np.log(2 * np.pi * variance) + self.log_sigma2 + self.residual**2 / variance) / 2
 
     @cached_property
     def left_out(self) -> Array:

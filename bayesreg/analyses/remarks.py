@@ -81,7 +81,7 @@ def against_least_squares(problem: Problem) -> str:
 
 def _standard_errors(problem: Problem) -> Array:
     system = problem.system
-    return np.linalg.norm(system.inverse, axis=1) * (system.rss / system.residual_df) ** 0.5  # type: ignore[no-any-return]
+    return np.linalg.norm(system.inverse, axis=1) * (system.rss / system.residual_df) ** 0.5
 
 
 def _driving_coefficients(problem: Problem) -> list[str]:

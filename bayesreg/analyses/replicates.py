@@ -26,7 +26,7 @@ class Replicates:
     seed: int
 
     def line(self, rows: Rows) -> Array:
-        return self.draws.flat_beta @ rows.X.T + rows.offset  # type: ignore[no-any-return]
+        return self.draws.flat_beta @ rows.X.T + rows.offset
 
     def spread(self, rows: Rows) -> Array:
         return np.outer(np.sqrt(self.draws.sigma2), 1 / np.sqrt(rows.weights))
@@ -42,12 +42,12 @@ class Replicates:
                 :, places[wanted]
             ]
         picked = rows.take(positions)
-        return self.line(picked) + self.spread(picked) * errors  # type: ignore[no-any-return]
+        return self.line(picked) + self.spread(picked) * errors
 
     def with_common_errors(self, rows: Rows) -> Array:
         """Replicates that share their errors, so that bands drawn through them are smooth."""
         errors = self.standard_errors(np.random.default_rng([self.seed, 2]), 1)
-        return self.line(rows) + self.spread(rows) * errors  # type: ignore[no-any-return]
+        return self.line(rows) + self.spread(rows) * errors
 
     def standard_errors(self, rng: np.random.Generator, count: int) -> Array:
         """Errors of unit scale. Asking for more columns leaves the earlier ones as they were."""
@@ -62,15 +62,15 @@ class Replicates:
         spread = self.spread(rows)
         squares = ((rows.y - self.line(rows)) / spread) ** 2
         if not self.problem.errors:
-            return -(squares + np.log(2 * np.pi)) / 2 - np.log(spread)  # type: ignore[no-any-return]
+            return -(squares + np.log(2 * np.pi)) / 2 - np.log(spread)
         nu = self._nu
         constant = gammaln((nu + 1) / 2) - gammaln(nu / 2) - np.log(nu * np.pi) / 2
-        return constant - (nu + 1) / 2 * np.log1p(squares / nu) - np.log(spread)  # type: ignore[no-any-return]
+        return constant - (nu + 1) / 2 * np.log1p(squares / nu) - np.log(spread)
 
     def mixing_weights(self, rows: Rows) -> Array:
         """Each row's posterior mean weight under Student-t errors: near 0 for an outlier."""
         squares = ((rows.y - self.line(rows)) / self.spread(rows)) ** 2
-        return ((self._nu + 1) / (self._nu + squares)).mean(axis=0)  # type: ignore[no-any-return]
+        return ((self._nu + 1) / (self._nu + squares)).mean(axis=0)
 
     @property
     def _nu(self) -> Array:

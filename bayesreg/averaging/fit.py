@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from os import PathLike
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -109,9 +108,6 @@ class Average(Fit):
             "The residuals are those of all the terms, so they show faults that no model escapes."
         )
         return table
-
-    def report(self, path: str | PathLike[str], *, nuts: bool = True) -> NoReturn:
-        raise BayesregError("There is no report for an average. Print it, or report one model.")
 
     def parts(self) -> list[Part]:
         return [

@@ -50,7 +50,7 @@ class ModelMixture:
 
     @cached_property
     def probability(self) -> Array:
-        return softmax(self.log_bf + self.space.log_prior(self.space.codes))  # type: ignore[no-any-return]
+        return softmax(self.log_bf + self.space.log_prior(self.space.codes))
 
     def log_inclusion_factor(self, term: str) -> float:
         """The log of the posterior odds on the term over its prior odds."""

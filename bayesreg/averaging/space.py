@@ -52,7 +52,7 @@ class Space:
     def has(self, term: str, codes: Array) -> Array:
         """Which of these models hold the term."""
         bit = self.bits.get(term, 0)
-        return codes & bit == bit  # type: ignore[no-any-return]
+        return codes & bit == bit
 
     def needs(self, term: str) -> int:
         """The bits of the main effects and lower interactions that this term cannot do without."""

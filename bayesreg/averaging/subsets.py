@@ -76,7 +76,7 @@ class Subsets:
     @property
     def unexplained(self) -> Array:
         """1 − R², without the subtraction."""
-        return np.minimum(self.factor[:, -1, -1] ** 2, 1)  # type: ignore[no-any-return]
+        return np.minimum(self.factor[:, -1, -1] ** 2, 1)
 
     @property
     def estimates(self) -> Array:

@@ -80,7 +80,7 @@ class Coding:
 
     def response(self, columns: Columns) -> Array:
         """The formula's left side."""
-        return numeric(self.formula.response, columns, self.state)  # type: ignore[no-any-return]
+        return numeric(self.formula.response, columns, self.state)
 
     def offset(self, columns: Columns) -> Array:
         offsets = (numeric(each, columns, self.state) for each in self.formula.offsets)

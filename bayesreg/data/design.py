@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bayesreg import limits
+from bayesreg.arguments import finite
 from bayesreg.arrays import Array, blocks
 from bayesreg.data.coding import Coding, numeric
 from bayesreg.data.columns import Columns, column_names, select
@@ -164,31 +165,37 @@ class Design:
             return 0.0
         return log_jacobian(self.coding, self.source.tables())
 
-    def subset(self, rows: Array) -> "Design":
-        """The design as if these rows, by position, were all the data: nothing else is learnt."""
+    def subset(self, rows: Array, coding: Coding | None = None) -> "Design":
+        """The design as if these rows, by position, were all the data, or else in `coding`."""
         table = self.source.whole("Splitting the data").take(rows)
-        return Design.of(self.formula, InMemory(table), self.weights_column)
+        return Design.of(self.formula, InMemory(table), self.weights_column, coding)
 
     def new_rows(self, data: Any, weights: Any, *, response: Sequence[str] = ()) -> Rows:
         """The predictors and `response` columns of new data, which may have missing values."""
         names = list(dict.fromkeys((*response, *self.formula.predictors)))
-        extra = {}
-        if self.weights_column is not None:
-            extra[self.weights_column] = self._new_weights(data, weights)
-        elif weights is not None:
-            raise BayesregError("This model has no weights, so new rows take none.")
         known = (each for each in self.formula.factors if self.coding.levels(each) is not None)
         labels = {each.label for each in known} | self.formula.labels
-        table = select(data, names, labels, {k: v for k, v in extra.items() if np.ndim(v)})
-        constant = {
-            k: np.full(len(table), v, dtype=float) for k, v in extra.items() if not np.ndim(v)
-        }
-        return self._bind(Columns({**table.values, **constant}, table.index))
+        if self.weights_column is None:
+            if weights is not None:
+                raise BayesregError("This model has no weights, so new rows take none.")
+            return self._bind(select(data, names, labels))
+        weights = self._new_weights(data, weights)
+        if not np.ndim(weights):
+            weights = np.full(len(select(data, names[:1], labels)), finite("weights", weights))
+        # Under a name of their own, since the weights' column may be a predictor too.
+        table = select(data, names, labels, {GIVEN_WEIGHTS: weights})
+        return Rows(table, self.coding, GIVEN_WEIGHTS)
 
     def extended(self, data: Any, weights: Any) -> "Design":
         """With more rows, in the same coding. The earlier rows are not read again."""
         more = self.new_rows(data, weights, response=self.formula.response.variables)
         table = more.columns.complete()
+        if name := self.weights_column:
+            values = dict(table.values)
+            given = values.pop(GIVEN_WEIGHTS)
+            if not np.array_equal(values.setdefault(name, given), given):
+                raise BayesregError(f"The weights are the column {name!r}, so leave weights= out.")
+            table = replace(table, values=values)
         return replace(
             self,
             source=self.source.followed_by(table),

@@ -31,6 +31,7 @@ def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any])
     if is_path:
         from bayesreg import files
 
+        reading = {"line_numbers": True, **reading}  # so that messages name the rows users see
         if files.worth_streaming(data):
             source = Streamed(Path(data), selection, dict(reading))
         else:

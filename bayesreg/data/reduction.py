@@ -16,12 +16,13 @@ from bayesreg.arrays import Array
 
 
 def triangle(rows: Array) -> Array:
-    """The R of a QR factorisation, with no more rows than columns. Overwrites `rows`."""
+    """The R of a QR factorisation, made unique by a positive diagonal. Overwrites `rows`."""
     size = min(rows.shape)
     if not size:
         return np.zeros((0, rows.shape[1]))
     packed, _, _ = lapack.dgeqrt(min(size, 8 if size < 64 else 32), rows, overwrite_a=True)
-    return np.where(np.arange(size)[:, None] > np.arange(rows.shape[1]), 0, packed[:size])
+    R = np.copysign(1, packed.diagonal())[:, None] * packed[:size]
+    return np.where(np.arange(size)[:, None] > np.arange(rows.shape[1]), 0, R)
 
 
 @dataclass(frozen=True)
@@ -118,12 +119,12 @@ class System:
     @cached_property
     def coefficients(self) -> Array:
         """The least squares estimates. Needs full rank."""
-        return lapack.dtrtrs(self.R, self.r)[0]  # type: ignore[no-any-return]
+        return lapack.dtrtrs(self.R, self.r)[0]
 
     @cached_property
     def inverse(self) -> Array:
         """R⁻¹, a square root of (X'WX)⁻¹. Needs full rank."""
-        return lapack.dtrtri(self.R)[0]  # type: ignore[no-any-return]
+        return lapack.dtrtri(self.R)[0]
 
 
 def rounding_error(n: int) -> float:

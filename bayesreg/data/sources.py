@@ -85,7 +85,9 @@ class Streamed(Source):
         start = 0
         batches = read_batches(self.path, list(self.selection.names), **self.options)
         for batch in tracked(batches, f"Reading {self.path.name}"):
-            yield self.selection(batch.set_axis(pd.RangeIndex(start, start + len(batch))))
+            if isinstance(batch.index, pd.RangeIndex):  # not lines, so each batch counts from 0
+                batch.index += start
+            yield self.selection(batch)
             start += len(batch)
 
     def _version(self) -> tuple[int, int] | None:

@@ -64,7 +64,7 @@ class Exact:
     @cached_property
     def centre(self) -> Array:
         """The posterior mean of β, or its centre of symmetry where the tails allow no mean."""
-        return self.rotation.base + self.rotation.basis @ (self.nodes[1] @ self._conditional_means)  # type: ignore[no-any-return]
+        return self.rotation.base + self.rotation.basis @ (self.nodes[1] @ self._conditional_means)
 
     @property
     def width(self) -> int:
@@ -108,9 +108,9 @@ class Exact:
     def _growth(self) -> Array:
         rotation = self.rotation
         if rotation.prior.scaled:
-            return rotation.conditional(np.ones(1))[1][0]  # type: ignore[no-any-return]
+            return rotation.conditional(np.ones(1))[1][0]
         return 1 - rotation.is_normal
 
     @cached_property
     def _bounded(self) -> Array:
-        return self.rotation.conditional(self.nodes[0])[1] * (self._growth == 0)  # type: ignore[no-any-return]
+        return self.rotation.conditional(self.nodes[0])[1] * (self._growth == 0)

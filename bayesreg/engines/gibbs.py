@@ -167,6 +167,6 @@ def run_one_at_a_time(
     system, prior = problem.system, problem.prior
     columns, residual = system.R.T, system.r - system.R @ beta
     prior_columns, xi = prior.whiten(np.eye(len(beta))), prior.whiten((beta - prior.mean)[None])[0]
-    state = (np.array(each, order="C") for each in (beta, columns, residual, prior_columns, xi))
+    state = (beta.copy(), columns.copy(), residual, prior_columns.copy(), xi.copy())  # in C order
     noise = NoisePrior.of(problem)
-    return one_at_a_time_chain(rng, schedule, noise, start, *state, system.rss, system.n)  # type: ignore[no-any-return]
+    return one_at_a_time_chain(rng, schedule, noise, start, *state, system.rss, system.n)

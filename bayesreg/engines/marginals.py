@@ -34,11 +34,11 @@ class Mixture:
     sd: Array
 
     def cdf(self, x: Any) -> Array:
-        return ndtr(self._standardised(x)) @ self.weights  # type: ignore[no-any-return]
+        return ndtr(self._standardised(x)) @ self.weights
 
     def pdf(self, x: Any) -> Array:
         z = self._standardised(x).clip(-40, 40)
-        return np.exp(-(z**2) / 2) / self._positive_sds @ self.weights / np.sqrt(2 * np.pi)  # type: ignore[no-any-return]
+        return np.exp(-(z**2) / 2) / self._positive_sds @ self.weights / np.sqrt(2 * np.pi)
 
     def quantile(self, probability: Any) -> Array:
         """Newton's method, falling back on bisection where a step would leave the bracket."""
@@ -56,7 +56,7 @@ class Mixture:
             close = np.abs(excess) < 1e-6 * np.minimum(probability, 1 - probability)
             if (np.where(x == newton, close, False) | (x == before)).all():
                 break
-        return x  # type: ignore[no-any-return]
+        return x
 
     @cached_property
     def _positive_sds(self) -> Array:
@@ -64,7 +64,7 @@ class Mixture:
 
     def _standardised(self, x: Any) -> Array:
         with np.errstate(over="ignore"):
-            return (np.asarray(x)[..., None] - self.means) / self._positive_sds  # type: ignore[no-any-return]
+            return (np.asarray(x)[..., None] - self.means) / self._positive_sds
 
 
 @dataclass(frozen=True)
@@ -102,11 +102,11 @@ class NoisePower:
         x = self._positive(x)
         if self.noise.quadrature is None:
             return np.where(x == self.mean, np.inf, 0)
-        return self.noise.quadrature.pdf(np.log(x) / self.power) / (self.power * x)  # type: ignore[no-any-return]
+        return self.noise.quadrature.pdf(np.log(x) / self.power) / (self.power * x)
 
     @staticmethod
     def _positive(x: Any) -> Array:
-        return np.maximum(x, np.array([1e-305]))  # type: ignore[no-any-return]
+        return np.maximum(x, np.array([1e-305]))
 
 
 @dataclass(frozen=True)
@@ -117,21 +117,21 @@ class Sample:
 
     @property
     def mean(self) -> Array:
-        return self.draws.mean(axis=1)  # type: ignore[no-any-return]
+        return self.draws.mean(axis=1)
 
     @property
     def sd(self) -> Array:
-        return self.draws.std(axis=1, ddof=1)  # type: ignore[no-any-return]
+        return self.draws.std(axis=1, ddof=1)
 
     def quantile(self, probability: Any) -> Array:
         rows, size = self.draws.shape
         position = np.asarray(probability) * np.full(rows, size - 1)
         below = np.minimum(position.astype(int), size - 2)
         low, high = (self._sorted[np.arange(rows), below + step] for step in (0, 1))
-        return low + (position - below) * (high - low)  # type: ignore[no-any-return]
+        return low + (position - below) * (high - low)
 
     def cdf(self, x: Any) -> Array:
-        return (self.draws <= np.asarray(x)[..., None]).mean(axis=-1)  # type: ignore[no-any-return]
+        return (self.draws <= np.asarray(x)[..., None]).mean(axis=-1)
 
     def pdf(self, x: Any) -> Array:
         from arviz_stats.base import array_stats

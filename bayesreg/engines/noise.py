@@ -94,7 +94,7 @@ class Noise:
 
 
 def _log_density(rotation: Rotation, prior: GammaKernel | OtherVariance, t: Array) -> Array:
-    return rotation.log_likelihood(t) + prior.log_density(t)  # type: ignore[no-any-return]
+    return rotation.log_likelihood(t) + prior.log_density(t)
 
 
 def _panels(

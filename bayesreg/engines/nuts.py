@@ -22,6 +22,7 @@ from bayesreg.engines.robust_gibbs import rotated_rows
 from bayesreg.priors.distributions import StudentT
 from bayesreg.priors.variance import GammaKernel, KnownVariance, OtherVariance
 
+_LEAST_SIZE = 3  # smaller models are padded to this, so that RLS and RPO are compiled only once
 _STATS = ("diverging", "energy", "step_size", "n_steps", "depth", "logp", "mean_tree_accept")
 _ARVIZ_NAMES = {"depth": "tree_depth", "logp": "lp", "mean_tree_accept": "acceptance_rate"}
 
@@ -43,8 +44,10 @@ def sample(
     )
     posterior = {name: each.to_numpy() for name, each in trace["posterior"].items()}
     if whitened:
-        u, sigma2 = posterior["u"].reshape(chains * draws, -1), posterior["sigma2"].ravel()
-        beta = problem.normal_twin.rotation.coefficients(u, sigma2, rng)
+        rotation, sigma2 = problem.normal_twin.rotation, posterior["sigma2"].ravel()
+        w = posterior["w"].reshape(chains * draws, -1)[:, : len(rotation.d)]
+        location, variance = rotation.conditional(sigma2)
+        beta = rotation.coefficients(location + np.sqrt(variance) * w, sigma2, rng)
         posterior["beta"] = beta.reshape(chains, draws, -1)
     stats = {
         _ARVIZ_NAMES.get(name, name): trace["sample_stats"][name].to_numpy() for name in _STATS
@@ -52,24 +55,26 @@ def sample(
     return Draws(posterior["beta"], posterior["sigma2"], posterior.get("nu"), stats)
 
 
-def whitened_data(problem: Problem) -> dict[str, Any]:
-    """The numbers that `whitened_model` takes."""
+def whitened_data(problem: Problem, size: int) -> dict[str, Any]:
+    """The numbers for `whitened_model`. Spare coordinates are standard Normal and touch nothing."""
     twin, system, prior = problem.normal_twin, problem.system, problem.prior
     rotation = twin.rotation
     if problem.errors:
         (X, y), rss = rotated_rows(problem), 0.0
     else:
         X, y, rss = system.R @ rotation.basis, system.r - system.R @ rotation.base, system.rss
-    prior_root = np.zeros((len(rotation.d),) * 2)
-    factor = triangle(prior.whiten(rotation.basis.T).T)
-    prior_root[: len(factor)] = factor
+    used, factor = len(rotation.d), triangle(prior.whiten(rotation.basis.T).T)
+    prior_root = np.diag((np.arange(size) >= used) * 1.0)
+    prior_root[: len(factor), :used] = factor
+    rotated = np.array([[0.0], [0.0], [1.0]]).repeat(size, axis=1)
+    rotated[:, :used] = rotation.d, rotation.z, rotation.is_normal
     kernel = prior.variance if isinstance(prior.variance, GammaKernel) else GammaKernel(0, 0)
     centre, spread = twin.noise.log_moments()
     return {
-        "X": X,
+        "X": np.pad(X, [(0, 0), (0, size - used)]),
         "y": y,
         "prior_root": prior_root,
-        "rotation": np.stack([rotation.d, rotation.z, rotation.is_normal]),
+        "rotation": rotated,
         "constants": np.array(
             [system.n, rss, prior.scaled, kernel.shape, kernel.scale, centre, 2 * spread]
         ),
@@ -94,7 +99,7 @@ def whitened_model(size: int, errors: StudentT | None, noise: OtherVariance | bo
 
         total = d**2 + is_normal * pt.exp((1 - scaled) * t)
         width = pt.sqrt(pt.exp(t) / total)
-        u = pm.Deterministic("u", d * z / total + width * pm.Flat("w", shape=size))
+        u = d * z / total + width * pm.Flat("w", shape=size)
         pm.Potential("jacobian", pt.log(width).sum())
 
         prior_squares = ((prior_root @ u) ** 2).sum() * pt.exp(-scaled * t)
@@ -111,13 +116,13 @@ def _log_likelihood(residuals: Any, n: Any, rss: Any, t: Any, errors: StudentT |
 
 
 def _compiled(problem: Problem) -> Any:
-    size, variance = len(problem.normal_twin.rotation.d), problem.prior.variance
+    size, variance = max(len(problem.normal_twin.rotation.d), _LEAST_SIZE), problem.prior.variance
     if isinstance(variance, OtherVariance):
         model = whitened_model(size, problem.errors, variance)
         compiled = nutpie.compile_pymc_model(model, initial_points=_variance_start(problem))
     else:
         compiled = _compiled_once(size, problem.errors, isinstance(variance, GammaKernel))
-    return compiled.with_data(**whitened_data(problem))
+    return compiled.with_data(**whitened_data(problem, size))
 
 
 @lru_cache(maxsize=32)

@@ -82,7 +82,7 @@ class Problem:
             return "Student-t errors" if self.errors else None
         if method == "gibbs" and isinstance(self.prior.variance, OtherVariance):
             return f"a PreliZ prior on {self.prior.variance.parameter}"
-        return "a perfect fit, with σ = 0" if self.normal_twin.noise.is_zero else None
+        return "a perfect fit" if self.normal_twin.noise.is_zero else None
 
     def engine(self, method: str) -> str:
         """The engine that `method` asks for, which must be able to take this problem."""

@@ -77,7 +77,7 @@ class Quadrature:
         t = np.clip(t, self.edges[0], self.edges[-1])
         panel = np.searchsorted(self.edges[1:-1], t)
         start = self.edges[panel]
-        return self._before[panel] + self.pdf(_nodes(start, t)) @ _WEIGHTS * (t - start)  # type: ignore[no-any-return]
+        return self._before[panel] + self.pdf(_nodes(start, t)) @ _WEIGHTS * (t - start)
 
     def quantile(self, probability: Array) -> Array:
         t = np.asarray(self.interpolated_quantile(probability))
@@ -88,7 +88,7 @@ class Quadrature:
 
     def interpolated_quantile(self, probability: Array) -> Array:
         """Quick, and within about 1e-5 in probability: enough for any number of draws that fits."""
-        return np.interp(probability, *self._table)  # type: ignore[no-any-return]
+        return np.interp(probability, *self._table)
 
     def modes(self) -> tuple[Array, Array]:
         """Where the density peaks, and the probability that lies around each peak."""
@@ -136,14 +136,14 @@ def unresolved(logs: Array, tolerance: float = _TOLERANCE) -> Array:
     top = peak.max(axis=-2)
     share = np.exp(np.minimum(ceiling.reshape(logs.shape).max(axis=-1) - top, 0))
     error = np.abs(np.exp(logs - peak) @ _TO_SERIES[:, -2:]).sum(axis=-1)
-    return share * error > tolerance + 1e-14 * np.abs(top)  # type: ignore[no-any-return]
+    return share * error > tolerance + 1e-14 * np.abs(top)
 
 
 def log_sum_exp(logs: Array) -> Array:
     """Over the last axis. SciPy's own takes longer than a whole small fit's quadrature."""
     top = logs.max(axis=-1)
-    return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))  # type: ignore[no-any-return]
+    return top + np.log(np.exp(logs - top[..., None]).sum(axis=-1))
 
 
 def _nodes(start: Array, end: Array) -> Array:
-    return start[..., None] + (end - start)[..., None] * _POINTS  # type: ignore[no-any-return]
+    return start[..., None] + (end - start)[..., None] * _POINTS

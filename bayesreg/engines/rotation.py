@@ -84,13 +84,13 @@ class Rotation:
             squares = system.rss + (z2 / (1 + d2 / ridge)).sum(axis=-1)
             spread = np.log1p(d2 / ridge).sum(axis=-1)
             deviance = (system.n - self.flats) * (np.log(2 * np.pi) + t) + squares / sigma2 + spread
-        return (system.log_weight - deviance) / 2 + self.log_flat_volume  # type: ignore[no-any-return]
+        return (system.log_weight - deviance) / 2 + self.log_flat_volume
 
     def unseen_variance(self, rows: Array, loadings: Array) -> Array:
         """The prior variance of `rows`·β that no data reduces, given `loadings` = rows·basis."""
         if self.seen is None:
             return np.zeros(len(rows))
-        return ((self.prior.pull(rows) - loadings @ self.seen) ** 2).sum(axis=1)  # type: ignore[no-any-return]
+        return ((self.prior.pull(rows) - loadings @ self.seen) ** 2).sum(axis=1)
 
     def prior_scale(self, sigma2: Array) -> Array:
         """The variance of ξ at each σ²."""
@@ -105,17 +105,22 @@ class Rotation:
                 xi = rng.standard_normal((len(beta[part]), self.seen.shape[1]))
                 xi *= np.sqrt(self.prior_scale(sigma2[part]))[:, None]
                 beta[part] += self.prior.push(xi) - (xi @ self.seen.T) @ self.basis.T
-        return beta  # type: ignore[no-any-return]
+        return beta
 
 
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:
-    (k, q), (U, d, Vt) = matrix.shape, np.linalg.svd(matrix, full_matrices=False)
-    if not k or d[-1] > 1e-4 * d[0] or q > 2 * k + 200:  # or too wide to pad to a square
-        return U, d, Vt
-    # A vague prior on badly scaled columns grades the matrix, and then only the slower Jacobi
-    # method keeps the small singular values, and the small entries of their vectors.
-    d, U, V, scale, _, _ = lapack.dgejsv(np.pad(matrix, [(0, q - k), (0, 0)]), joba=2, jobr=0)
-    return U[:k, :k], d[:k] * scale[0] / scale[1], V.T[:k]
+    """With the choices that an SVD leaves open made one way, so that a seed's draws repeat."""
+    (k, q), diagonal = matrix.shape, matrix.diagonal()
+    if not k or (k == q and np.abs(matrix - np.diag(diagonal)).max() < 1e-12 * diagonal.min()):
+        return np.eye(k), diagonal, np.eye(k, q)  # as under the default prior and the g-prior
+    U, d, Vt = np.linalg.svd(matrix, full_matrices=False)
+    if d[-1] < 1e-4 * d[0] and q < 2 * k + 200:  # and not too wide to pad to a square
+        # A vague prior on badly scaled columns grades the matrix, and then only the slower Jacobi
+        # method keeps the small singular values, and the small entries of their vectors.
+        d, U, V, scale, _, _ = lapack.dgejsv(np.pad(matrix, [(0, q - k), (0, 0)]), joba=2, jobr=0)
+        U, d, Vt = U[:k, :k], d[:k] * scale[0] / scale[1], V.T[:k]
+    signs = np.copysign(1, Vt[np.arange(k), np.abs(Vt).argmax(axis=1)])
+    return U * signs, d, Vt * signs[:, None]
 
 
 def _require_identified(system: System, prior: ResolvedPrior, flat: Array) -> None:

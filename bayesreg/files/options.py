@@ -22,6 +22,7 @@ class Options:
     encoding: str | None = None
     header: int | None = None
     last_line: int | None = None
+    line_numbers: bool = False
 
     def __post_init__(self) -> None:
         for name, value in {"columns": self.columns, "names": self.names}.items():

@@ -34,6 +34,7 @@ def read_table(
     encoding: str | None = None,
     header: int | None = None,
     last_line: int | None = None,
+    line_numbers: bool = False,
 ) -> pd.DataFrame:
     """Read the table in a CSV, TSV, whitespace-aligned, spreadsheet or Parquet file.
 
@@ -50,8 +51,11 @@ def read_table(
         encoding: The text's encoding, if not UTF-8, UTF-16 or cp1252.
         header: The line that names the columns, counted from 1.
         last_line: The last line of data. All lines down to it are data, and none below.
+        line_numbers: Label each row by its line in the file, as a spreadsheet numbers it.
     """
-    options = Options(columns, decimal, names, sheet, separator, encoding, header, last_line)
+    options = Options(
+        columns, decimal, names, sheet, separator, encoding, header, last_line, line_numbers
+    )
     with opened(source) as file:
         (frame,) = _frames(file, options, batch_rows=None)
     return frame
@@ -104,7 +108,7 @@ def _frames(file: BinaryIO, options: Options, batch_rows: int | None) -> Iterato
         frame = _frame(batch, readers, layout, strict=options.columns is not None)
         if batch_rows is None and not options.last_line:
             _warn_of_bare_total(frame, batch["line"][-1].as_py())
-        yield frame
+        yield frame.set_axis(pd.Index(batch["line"].to_numpy())) if options.line_numbers else frame
 
 
 def _gathered(blocks: Iterable[pa.Table], batch_rows: int | None) -> Iterator[pa.Table]:

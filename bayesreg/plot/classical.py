@@ -15,7 +15,7 @@ from bayesreg import arguments
 from bayesreg.analyses.classical import Holdout, LeastSquares
 from bayesreg.arrays import Array
 from bayesreg.errors import BayesregError
-from bayesreg.plot.canvas import COLOURS, GREY, axes, panels, plain
+from bayesreg.plot.canvas import COLOURS, GREY, axes, panels, plain, wrapped
 
 _MOST_POINTS = 3000
 _CELLS = 70  # along each axis of the grid that thinned points must still cover
@@ -39,7 +39,7 @@ def diagnostics(fit: Any, *, leverage: bool = False, labels: int = 3) -> Figure:
     if leverage:
         grid[-1].remove()
     thinned = f"\n{_thinning(len(rows.index))}".rstrip()
-    figure.suptitle(f"Least squares fit of {plain(rows.formula)}{thinned}")
+    figure.suptitle(f"Least squares fit of {wrapped(rows.formula, 70)}{thinned}")
     return figure
 
 

@@ -9,8 +9,10 @@ from matplotlib.figure import Figure
 
 from bayesreg.analyses import convergence, estimates
 from bayesreg.arrays import Array
+from bayesreg.averaging import Average
 from bayesreg.engines.marginals import Marginals, Sample
 from bayesreg.engines.problem import ENGINES
+from bayesreg.errors import BayesregError
 from bayesreg.fit import Fit
 from bayesreg.plot import canvas, parameters
 from bayesreg.plot.canvas import COLOURS, GREY
@@ -33,6 +35,8 @@ def prior_posterior(fit: Fit, names: Names = None, *, ax: Axes | None = None) ->
         ax: where to draw, if one parameter is named.
     """
     canvas.require(fit, Fit, "model.fit()")
+    if isinstance(fit, Average):
+        raise BayesregError("An average of many models has no one prior. See plot.inclusion.")
     labels = parameters.chosen(fit.problem, fit.draws, names)
     two_modes = bool(convergence.two_modes(fit.problem))
     figure, grid = canvas.several(len(labels), ax)

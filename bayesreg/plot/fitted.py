@@ -134,7 +134,7 @@ def _side_by_side(k: int, count: int) -> float:
 
 def _places(view: View, values: Any, shift: Array | float) -> Array:
     if view.levels:
-        return pd.Index(view.levels).get_indexer(list(values)) + shift  # type: ignore[no-any-return]
+        return pd.Index(view.levels).get_indexer(list(values)) + shift
     return np.asarray(values, dtype=float)
 
 

@@ -106,7 +106,7 @@ def _density(exact: Exact, rows: Array, points: Array) -> Array:
     def at(part: slice) -> Array:
         u, v = points[part].T[:, :, None] - mixture.means[:2, None]
         squares = (second * u**2 - 2 * covariance * u * v + first * v**2) / determinant
-        return np.exp(-squares / 2) @ (mixture.weights / np.sqrt(determinant))  # type: ignore[no-any-return]
+        return np.exp(-squares / 2) @ (mixture.weights / np.sqrt(determinant))
 
     return np.concatenate([at(part) for part in blocks(len(points), len(mixture.weights))])
 

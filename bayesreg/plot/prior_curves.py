@@ -62,7 +62,7 @@ def _means(prior: ResolvedPrior, row: Array) -> Array:
 def _normals(means: Array, sd: float, name: str) -> PriorCurve:
     def log_density(x: Array) -> Array:
         squares = ((x[:, None] - means) / sd) ** 2
-        return logsumexp(-squares / 2, axis=1) - np.log(len(means) * sd * (2 * np.pi) ** 0.5)  # type: ignore[no-any-return]
+        return logsumexp(-squares / 2, axis=1) - np.log(len(means) * sd * (2 * np.pi) ** 0.5)
 
     low, high = np.quantile(means, [0.025, 0.975])
     return PriorCurve(log_density, (low - 3 * sd, high + 3 * sd), name=name)

@@ -47,7 +47,7 @@ class Default:
         R = self.system.R.copy()
         if self.intercept:
             R[0, 1:] = 0
-        return lapack.dtrtri(R)[0]  # type: ignore[no-any-return]
+        return lapack.dtrtri(R)[0]
 
     def variance(self) -> GammaKernel:
         if self.system.rss:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesreg.arguments import finite, positive
 from bayesreg.display import number
-from bayesreg.errors import BayesregError
+from bayesreg.errors import BayesregError, listing
 from bayesreg.limits import MAGNITUDE
 
 
@@ -131,11 +131,25 @@ def is_preliz(value: object) -> bool:
     return type(value).__module__.partition(".")[0] == "preliz"
 
 
+def require_complete(distribution: Any) -> None:
+    """PreliZ itself takes a missing parameter, or a negative scale, without a word."""
+    if not distribution.is_frozen:
+        family, names = type(distribution).__name__, listing(distribution.param_names)
+        raise BayesregError(f"{family} needs all of {names}. For no bound, give inf.")
+    lower, upper = distribution.support
+    for wrapped in (inner := _wrapped(distribution)):
+        require_complete(wrapped)
+    ranges = zip(() if inner else distribution.params, distribution.params_support, strict=False)
+    if np.any(lower >= upper) or any(
+        np.any(value <= 0) for value, (least, _) in ranges if least > 0
+    ):
+        raise BayesregError(f"The parameters of {describe(distribution)} are out of range.")
+
+
 def from_preliz(distribution: Any) -> Any:
     """Check a PreliZ distribution, and swap it for ours where every engine can then take it."""
     family = type(distribution).__name__
-    if not distribution.is_frozen:
-        raise BayesregError(f"The prior {family} has no parameters. Give them.")
+    require_complete(distribution)
     if distribution.kind != "continuous" or family in ("Censored", "Hurdle"):
         raise BayesregError(f"A prior must be continuous; {family} has point masses.")
     if not np.isscalar(distribution.ppf(0.5)) and np.size(distribution.ppf(0.5)) != 1:
@@ -151,9 +165,18 @@ def describe(distribution: Any) -> str:
     """A distribution as plain text: PreliZ's own spelling may carry terminal escapes."""
     if not is_preliz(distribution):
         return repr(distribution)
-    shown = ", ".join(f"{name}={value}" for name, value in distribution.params_dict.items())
+    inner = _wrapped(distribution)
+    given = distribution.params_dict
+    if inner:  # a wrapper lists the parameters of what it wraps too
+        given = {
+            name: getattr(distribution, name)
+            for name in ("lower", "upper", "weights")
+            if hasattr(distribution, name)
+        }
+    shown = [*map(describe, inner), *(f"{name}={value}" for name, value in given.items())]
+    return f"{type(distribution).__name__}({', '.join(shown)})"
+
+
+def _wrapped(distribution: Any) -> list[Any]:
     inner = getattr(distribution, "dist", [])
-    wrapped = "".join(
-        f"{describe(each)}, " for each in (inner if isinstance(inner, list) else [inner])
-    )
-    return f"{type(distribution).__name__}({wrapped}{shown})"
+    return inner if isinstance(inner, list) else [inner]

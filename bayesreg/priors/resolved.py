@@ -80,7 +80,7 @@ class ResolvedPrior(Printable):
     def pull(self, rows: Array) -> Array:
         """How the linear combinations `rows`·β load on ξ."""
         loadings = self.on_gamma(rows)[:, self.normal]
-        return loadings * self.root if self.root.ndim == 1 else loadings @ self.root  # type: ignore[no-any-return]
+        return loadings * self.root if self.root.ndim == 1 else loadings @ self.root
 
     def push(self, xi: Array) -> Array:
         """The deviation of β from its mean, for each row of `xi`."""
@@ -93,7 +93,7 @@ class ResolvedPrior(Printable):
         gamma = deviations.copy()
         gamma[:, :1] += (deviations @ self.centre)[:, None]
         if self.root.ndim == 1:
-            return gamma[:, self.normal] / self.root  # type: ignore[no-any-return]
+            return gamma[:, self.normal] / self.root
         return np.linalg.solve(self.root, gamma[:, self.normal].T).T
 
     def log_density(self, beta: Array, sigma2: Array) -> Array:
@@ -102,7 +102,7 @@ class ResolvedPrior(Printable):
         volume = np.log(self.root).sum() if self.root.ndim == 1 else np.linalg.slogdet(self.root)[1]
         normal = -0.5 * (len(self.root) * np.log(2 * np.pi * scale) + (xi**2).sum(axis=1) / scale)
         others = sum(each.logpdf(beta[:, j]) for j, each in self.others.items())
-        return normal - volume + others  # type: ignore[no-any-return]
+        return normal - volume + others
 
     def draw(self, rng: np.random.Generator, sigma2: Array) -> Array:
         """One draw of β for each σ². Needs a prior with no flat part."""

@@ -67,7 +67,7 @@ class OtherVariance:
         with np.errstate(all="ignore"):
             density = np.asarray(self.distribution.logpdf(np.exp(self.power * t).ravel()))
         density = np.nan_to_num(density, nan=-np.inf, neginf=-np.inf).reshape(np.shape(t))
-        return density + self.power * t + math.log(self.power)  # type: ignore[no-any-return]
+        return density + self.power * t + math.log(self.power)
 
     def in_logs(self, values: Any) -> Array:
         """Values of the distribution's own variable, as log σ²."""

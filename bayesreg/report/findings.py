@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesreg import plot
 from bayesreg.analyses import remarks
+from bayesreg.averaging import Average
 from bayesreg.data.coding import level_label
 from bayesreg.data.expression import Expression
 from bayesreg.display import number
@@ -40,6 +41,10 @@ def slopes(fit: Fit) -> range:
     return range(fit.problem.design.formula.intercept and count > 1, count)
 
 
+def chance(probability: float) -> str:
+    return "over 99.9%" if probability > 0.999 else f"{probability:.1%}"
+
+
 def _line(fit: Fit, predictor: str | None) -> Iterator[Block]:
     yield Picture(
         plot.line(fit, predictor),
@@ -49,6 +54,8 @@ def _line(fit: Fit, predictor: str | None) -> Iterator[Block]:
 
 
 def _effects(fit: Fit) -> list[str]:
+    if isinstance(fit, Average):  # its section speaks of terms, whose effect may be exactly 0
+        return []
     places = slopes(fit)
     lower, upper, median = fit.summary()[["lower", "upper", "median"]].to_numpy().T
     clarity = np.abs(median) / np.maximum(upper - lower, 1e-300)
@@ -109,9 +116,8 @@ def _change(fit: Fit, name: str) -> str:
 def _direction(fit: Fit, j: int, subject: str) -> str:
     above = fit.probability(fit.problem.labels[j], lower=0)
     sure, sign = max(above, 1 - above), "positive" if above > 0.5 else "negative"
-    chance = "over 99.9%" if sure > 0.999 else f"{sure:.1%}"
     doubt = ", so the data leaves its sign in doubt" * (sure < 0.975)
-    return f"The probability that {subject} is {sign} is {chance}{doubt}."
+    return f"The probability that {subject} is {sign} is {chance(sure)}{doubt}."
 
 
 def _scatter(fit: Fit) -> str:

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 import bayesreg
+from bayesreg.averaging import AveragedModel
 from bayesreg.data.columns import Values
 from bayesreg.data.design import GIVEN_WEIGHTS, Design
 from bayesreg.data.formula import Formula
-from bayesreg.data.learning import learn
 from bayesreg.data.sources import Streamed
 from bayesreg.errors import listing
 from bayesreg.fit import Fit
@@ -30,11 +30,9 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "numba", "pymc", "nutpi
 
 
 def section(fit: Fit, body: Sequence[Section], source: DataFile | None) -> Section:
-    advice, data = _data(fit.problem.design, source)
+    (where, data), (first, fitting) = _data(fit.problem.design, source), _fit(fit)
     steps = [step.text for each in body for step in each.of_kind(Step)]
-    script = "\n\n".join([data, f"{_model(fit.model)}\n{_fit(fit)}", "\n".join(steps)])
-    in_pieces = isinstance(fit.problem.stated, ResolvedPrior) or fit.problem.design.streamed
-    caveat = " Figures that rest on random draws may differ by Monte Carlo error." * in_pieces
+    script = "\n\n".join([data, fitting, "\n".join(steps)])
     versions = [
         f"bayesreg {bayesreg.__version__}",
         f"Python {platform.python_version()}",
@@ -44,17 +42,17 @@ def section(fit: Fit, body: Sequence[Section], source: DataFile | None) -> Secti
         "Reproducing this report",
         [
             f"The seed is {fit.seed}. The versions are {', '.join(versions)}.",
-            f"With them, this script prints the tables above. {advice}" + caveat,
+            f"With them, this script prints the tables above. {where}{first}",
             Code("\n".join([*imports(script), "", script])),
         ],
     )
 
 
-def model_call(model: Model) -> str:
+def model_call(model: Model, function: str = "br.Model", **more: Any) -> str:
     """The call that makes this model from the script's `data`."""
     design, formula = model.problem.design, model.problem.design.formula
     given: dict[str, Any] = {"prior": model.problem.stated, "errors": model.problem.errors}
-    options = {name: value for name, value in given.items() if value is not None}
+    options = {name: value for name, value in (given | more).items() if value is not None}
     weights = design.weights_column
     plain = Formula.of_columns(formula.response_column, formula.predictors, formula.intercept)
     if formula == plain and "`" in "".join(formula.variables):  # no formula can spell such a name
@@ -65,7 +63,7 @@ def model_call(model: Model) -> str:
     options |= {"weights": weights} if weights else {}
     if isinstance(design.source, Streamed) and design.source.options:
         options["reading"] = design.source.options
-    return call("br.Model", formula.text, Source("data"), **options)
+    return call(function, formula.text, Source("data"), **options)
 
 
 def _data(design: Design, file: DataFile | None) -> tuple[str, str]:
@@ -101,26 +99,18 @@ def _labels(index: pd.Index) -> list[Any]:
     return [label if isinstance(label, int | float) else str(label) for label in index.tolist()]
 
 
-def _model(model: Model) -> str:
-    design = model.problem.design
-    updated = isinstance(model.problem.stated, ResolvedPrior)
-    if not updated or learn(design.formula, design.source).state == design.coding.state:
-        return f"model = {model_call(model)}"
-    plain = model_call(model.from_problem(dataclasses.replace(model.problem, stated=None)))
-    formula, source, weights = map(Source, ("rows.formula", "rows.source", "rows.weights_column"))
-    coding = call("bayesreg.data.coding.Coding", formula, design.coding.state)
-    coded = call("bayesreg.data.design.Design.of", formula, source, weights, coding)
-    problem = call(
-        "bayesreg.engines.problem.Problem.of", Source("design"), model.prior, model.problem.errors
-    )
-    return (
-        "# Rows were added by update(), so the coding is that of the first rows.\n"
-        f"rows = {plain}.problem.design\ndesign = {coded}\n"
-        f"model = {call('br.Model.from_problem', problem)}"
-    )
-
-
-def _fit(fit: Fit) -> str:
-    fields = dataclasses.fields(fit.settings)
-    changed = (each.name for each in fields if getattr(fit.settings, each.name) != each.default)
-    return f"fit = {call('model.fit', **{name: getattr(fit.settings, name) for name in changed})}"
+def _fit(fit: Fit) -> tuple[str, str]:
+    """What the reader must do first, and the lines that set `model` and `fit`."""
+    model, settings = fit.model, dataclasses.asdict(fit.settings)
+    if isinstance(model.problem.stated, ResolvedPrior):
+        advice = ' The prior comes from an earlier fit, so first save this one: fit.save("fit.nc").'
+        return advice, 'fit = br.load("fit.nc")\nmodel = fit.model'
+    defaults = {each.name: each.default for each in dataclasses.fields(fit.settings)}
+    changed = {name: value for name, value in settings.items() if value != defaults[name]}
+    if isinstance(model, AveragedModel):
+        del changed["method"]
+        return (
+            "",
+            f"fit = {model_call(model, 'br.average', **model.options, **changed)}\nmodel = fit.model",
+        )
+    return "", f"model = {model_call(model)}\nfit = {call('model.fit', **changed)}"

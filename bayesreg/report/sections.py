@@ -8,13 +8,14 @@ import pandas as pd
 
 from bayesreg import plot
 from bayesreg.analyses import remarks
+from bayesreg.averaging import Average
 from bayesreg.display import Table, number
 from bayesreg.engines.problem import ENGINES
 from bayesreg.errors import BayesregError, listing
 from bayesreg.fit import Fit
 from bayesreg.priors.stated import Prior
 from bayesreg.report.content import Block, Finding, Omission, Picture, Section, Step
-from bayesreg.report.findings import slopes
+from bayesreg.report.findings import chance, slopes
 from bayesreg.report.origin import rls_against_rpo
 
 _MOST_ROWS_FOR_ELPD = 20_000  # past this, a pass over the rows for each prior is too slow
@@ -22,6 +23,12 @@ _MOST_ROWS_FOR_ELPD = 20_000  # past this, a pass over the rows for each prior i
 
 def analyses(fit: Fit, *, nuts: bool) -> list[Section]:
     """The sections in order. One that does not apply to this fit says why."""
+    if isinstance(fit, Average):
+        return [
+            Section("Terms and models").add("The models are", partial(_average, fit)),
+            Section("Predictive checks").add("The checks are", partial(_checks, fit)),
+            Section("Residual diagnostics").add("The diagnostics are", partial(_residuals, fit)),
+        ]
     body = [
         Section("Model and priors")
         .add("The model is", partial(_model, fit))
@@ -50,6 +57,15 @@ def _model(fit: Fit) -> Iterator[Block]:
     if fit.problem.prior.defaults:
         yield "A default prior takes its scale from the data, and is wide enough to let it speak."
     yield fit.problem.prior.table()
+
+
+def _average(fit: Average) -> Iterator[Block]:
+    yield from (f"This is an average of {fit.model.description()}.", *fit.model.assumptions())
+    for term, probability in fit.inclusion.nlargest(8).items():
+        yield Finding(f"{term} belongs in the model with probability {chance(probability)}.")
+    yield Picture(plot.inclusion(fit), "Each term's probability, before the data and after.")
+    yield from (fit.models(), fit.summary())
+    yield Step("print(fit)")
 
 
 def _priors(fit: Fit) -> Iterator[Block]:

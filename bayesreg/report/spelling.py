@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-import bayesreg
 from bayesreg.priors.distributions import Normal, is_preliz
 from bayesreg.priors.stated import Conjugate, Prior, Zellner
 
@@ -40,8 +39,6 @@ def spelt(value: Any) -> str:
             return repr(value)
         case Mapping():
             return _bracketed("{", (f"{spelt(k)}: {spelt(v)}" for k, v in value.items()), "}")
-        case frozenset():
-            return call("frozenset", sorted(value))
         case tuple():
             return _bracketed("(", map(spelt, value), ",)" if len(value) == 1 else ")")
         case list():
@@ -61,9 +58,7 @@ def call(function: str, /, *arguments: Any, **keywords: Any) -> Source:
 def imports(script: str) -> list[str]:
     """The import lines that a script made of spelt values needs."""
     code = re.sub(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""", "", script)
-    modules = sorted(set(re.findall(r"\b(bayesreg[a-z_.]*)\.[A-Z]", code)))
-    short = [line for prefix, line in _IMPORTS.items() if re.search(rf"\b{prefix}\.", code)]
-    return [*short, *(f"import {module}" for module in modules)]
+    return [line for prefix, line in _IMPORTS.items() if re.search(rf"\b{prefix}\.", code)]
 
 
 def _prior(prior: Prior) -> str:
@@ -99,10 +94,9 @@ def _preliz(distribution: Any) -> str:
 
 
 def _instance(value: Any) -> str:
-    kind = type(value)
-    home = "br" if kind.__name__ in bayesreg.__all__ else kind.__module__
     fields = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
-    return call(f"{home}.{kind.__name__}", **{k: v for k, v in fields.items() if v is not None})
+    given = {name: each for name, each in fields.items() if each is not None}
+    return call(f"br.{type(value).__name__}", **given)
 
 
 def _bracketed(opening: str, items: Iterable[str], closing: str) -> str:

@@ -11,7 +11,13 @@ import numpy as np
 
 from bayesreg.arguments import finite
 from bayesreg.errors import BayesregError, listing, unknown_name
-from bayesreg.priors.distributions import Flat, InverseGamma, MultivariateNormal, Normal, describe
+from bayesreg.priors.distributions import (
+    Flat,
+    InverseGamma,
+    MultivariateNormal,
+    Normal,
+    require_complete,
+)
 from bayesreg.priors.variance import GammaKernel
 from bayesreg.storage.container import Record
 
@@ -108,20 +114,8 @@ def _decode_preliz(record: Any) -> Any:
         raise
     except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
         raise BayesregError(f"PreliZ refuses this {family}: {error}") from None
-    if not distribution.is_frozen:
-        raise BayesregError(f"{family} needs all of {listing(distribution.param_names)}.")
-    if not _within_range(distribution):
-        raise BayesregError(f"The parameters of {describe(distribution)} are out of range.")
+    require_complete(distribution)
     return distribution
-
-
-def _within_range(distribution: Any) -> bool:
-    """PreliZ itself takes a negative scale without a word."""
-    lower, upper = distribution.support
-    if hasattr(distribution, "dist"):  # what it wraps has been checked already
-        return bool(lower < upper)
-    allowed = zip(distribution.params, distribution.params_support, strict=False)
-    return bool(lower < upper) and all(value > 0 for value, (least, _) in allowed if least > 0)
 
 
 def _preliz_argument(key: str, value: Any) -> Any:

@@ -27,7 +27,7 @@ class Basis:
         return cls(design.system.R, design.system.r, np.zeros(p), 0.0)
 
     def coordinates(self, X: Array) -> Array:
-        return solve_triangular(self.R, (X - self.x0).T, trans="T", check_finite=False).T  # type: ignore[no-any-return]
+        return solve_triangular(self.R, (X - self.x0).T, trans="T", check_finite=False).T
 
     def orthonormal(self, rows: Rows) -> Array:
         """√w·Q."""
@@ -39,4 +39,4 @@ class Basis:
         return self.y0 + Q @ self.effects + rows.offset, np.einsum("ij,ij->i", Q, Q)
 
     def residuals(self, rows: Rows) -> Array:
-        return (rows.target - self.y0) - self.coordinates(rows.X) @ self.effects  # type: ignore[no-any-return]
+        return (rows.target - self.y0) - self.coordinates(rows.X) @ self.effects

@@ -210,7 +210,7 @@ class LeastSquares(Printable):
 
     def _scaled(self, rows: Rows) -> Array:
         """The residuals, each over the estimated sd of its error."""
-        return self.residuals.to_numpy() * np.sqrt(rows.weights) / self.sigma  # type: ignore[no-any-return]
+        return self.residuals.to_numpy() * np.sqrt(rows.weights) / self.sigma
 
     def _noisy_rows(self, purpose: str) -> Rows:
         if not self.rss:

@@ -26,7 +26,7 @@ def posterior_mean(problem: Problem, seed: int) -> Array:
     logs = rotation.log_likelihood(t) + prior.log_density(t)
     weights = np.exp(logs - logs.max())
     u = weights @ rotation.conditional(np.exp(t))[0] / weights.sum()
-    return rotation.base + rotation.basis @ u  # type: ignore[no-any-return]
+    return rotation.base + rotation.basis @ u
 
 
 def _grid(rotation: Rotation, prior: GammaKernel) -> Array:
