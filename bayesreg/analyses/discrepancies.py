@@ -14,6 +14,7 @@ from scipy.special import ndtr
 
 from bayesreg.arrays import Array, blocks
 from bayesreg.data.design import Rows
+from bayesreg.data.reduction import column_lengths
 from bayesreg.engines.rotation import Rotation
 
 NAMES = ("curvature", "unequal spread", "skew", "heavy tails", "serial correlation")
@@ -41,11 +42,12 @@ class Discrepancies:
         y = rows.target * root_weights
         residuals = _outside(span, _outside(span, y))  # twice, for a response far from zero
         watched[:, 0] = (y - residuals) / root_weights
-        sizes = np.sqrt(np.einsum("ij,ij->j", watched, watched))
+        sizes = column_lengths(watched)
         watched -= watched.mean(axis=0)
         trends = _units(watched, sizes * 1e-12)
-        bends = trends**2 * root_weights[:, None]
-        sizes = np.sqrt(np.einsum("ij,ij->j", bends, bends))
+        bends = trends**2
+        bends *= root_weights[:, None]
+        sizes = column_lengths(bends)
         for column in bends.T:
             column[:] = _outside(span, column)
         return cls(span, residuals, _units(bends, sizes * 1e-6), trends)
@@ -95,8 +97,9 @@ def _outside(span: Array, values: Array) -> Array:
 
 
 def _units(columns: Array, negligible: Array) -> Array:
-    """The columns at unit length, without those that are only rounding."""
-    lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns))
-    kept = columns[:, lengths > negligible]
-    kept /= lengths[lengths > negligible]
-    return kept
+    """The columns at unit length, in place, without those that are only rounding."""
+    lengths = column_lengths(columns)
+    kept = np.flatnonzero((lengths > negligible) & columns.any(axis=0))
+    for place, j in enumerate(kept):
+        columns[:, place] = columns[:, j] / lengths[j]
+    return columns[:, : len(kept)]

@@ -17,12 +17,17 @@ from bayesreg.arrays import Array
 
 def triangle(rows: Array) -> Array:
     """The R of a QR factorisation, made unique by a positive diagonal. Overwrites `rows`."""
-    size = min(rows.shape)
+    (n, p), size = rows.shape, min(rows.shape)
     if not size:
-        return np.zeros((0, rows.shape[1]))
-    packed, _, _ = lapack.dgeqrt(min(size, 8 if size < 64 else 32), rows, overwrite_a=True)
-    R = np.copysign(1, packed.diagonal())[:, None] * packed[:size]
-    return np.where(np.arange(size)[:, None] > np.arange(rows.shape[1]), 0, R)
+        return np.zeros((0, p))
+    # Narrow rows go in strips too small for BLAS to thread: NumPy's threads and SciPy's would
+    # fight for the cores, and take three times as long.
+    strip, panel = (2**15 // p, 4) if p <= 128 else (n, 32)
+    R = lapack.dgeqrt(min(size, panel), rows[:strip], overwrite_a=True)[0][:size]
+    for start in range(strip, n, strip):
+        R = lapack.dtpqrt(0, min(size, panel), R, rows[start : start + strip])[0]
+    R = np.copysign(1, R.diagonal())[:, None] * R
+    return np.where(np.arange(size)[:, None] > np.arange(p), 0, R)
 
 
 @dataclass(frozen=True)

@@ -109,8 +109,6 @@ def _fit(fit: Fit) -> tuple[str, str]:
     changed = {name: value for name, value in settings.items() if value != defaults[name]}
     if isinstance(model, AveragedModel):
         del changed["method"]
-        return (
-            "",
-            f"fit = {model_call(model, 'br.average', **model.options, **changed)}\nmodel = fit.model",
-        )
+        averaging = model_call(model, "br.average", **model.options, **changed)
+        return "", f"fit = {averaging}\nmodel = fit.model"
     return "", f"model = {model_call(model)}\nfit = {call('model.fit', **changed)}"
