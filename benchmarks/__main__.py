@@ -23,6 +23,7 @@ PARTS = {
         analyses.holdout,
         analyses.averaging,
         analyses.growth,
+        analyses.large_report,
     )
 }
 

@@ -1,7 +1,9 @@
-"""What follows a fit: leave-one-out, prediction, checks, train/test splits and averaging."""
+"""What follows a fit: leave-one-out, prediction, checks, splits, averaging and the report."""
 
+import tempfile
 import tracemalloc
 from functools import partial
+from pathlib import Path
 
 import arviz as az
 import numpy as np
@@ -77,3 +79,12 @@ def averaging() -> None:
     ours = clock(partial(br.average, *as_frame(X, y), prior=br.Prior.zellner(47)))[0]
     theirs = clock(lambda: [sm.OLS(y, design).fit() for _ in range(1000)])[0]
     report("`average`, 32,768 models", "47 × 16", ours, "1,000 × `sm.OLS`", theirs, 1)
+
+
+def large_report() -> None:
+    fit = br.Model(*as_frame(*simulate(10**6, 20))).fit(seed=1)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "report.html")
+        seconds = clock(partial(fit.report, path, nuts=False), warm=False)[0]
+        size = path.stat().st_size / 1e6
+    note("`report(nuts=False)`", "1,000,000 × 20", f"{duration(seconds)}, a file of {size:.1f} MB")

@@ -1,6 +1,7 @@
 """How the answer changes with the prior. The data is reduced once, however many are tried."""
 
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ def sweep(
     j = first_slope if term is None else estimates.position(problem, term)
     if scales is not None and priors is not None:
         raise BayesregError("Give scales= or priors=, but not both.")
+    if isinstance(priors, list | tuple | np.ndarray) and all(isinstance(p, Real) for p in priors):
+        scales, priors = list(map(float, priors)), None
     if priors is None:
         if not problem.prior.normal[j]:
             raise BayesregError(

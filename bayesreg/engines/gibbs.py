@@ -21,7 +21,7 @@ from bayesreg.priors.variance import GammaKernel
 
 def compiled[F](function: F) -> F:
     """Numba compiles the function when it is first called, and keeps the result on disk."""
-    return cast(F, njit(cache=True, error_model="numpy")(function))
+    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 class Schedule(NamedTuple):

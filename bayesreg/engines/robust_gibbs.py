@@ -8,8 +8,11 @@ sampling step, with the λ_i integrated out because they would pin it down.
 """
 
 import math
+import os
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from bayesreg.arrays import Array
 from bayesreg.engines.draws import Draws
@@ -35,13 +38,17 @@ def rotated_rows(problem: Problem) -> tuple[Array, Array]:
 def sample(problem: Problem, rng: np.random.Generator, chains: int, schedule: Schedule) -> Draws:
     rotation, df = problem.normal_twin.rotation, problem.errors and problem.errors.df
     X, y = rotated_rows(problem)
-    runs = []
-    for start in problem.dispersed_variances(chains):
+    prior, data = NoisePrior.of(problem), (np.ascontiguousarray(X.T), y, rotation.is_normal)
+
+    def run(rng: np.random.Generator, start: float) -> tuple[Array, Array, Array]:
         u = rotation.conditional(np.array(start))[0]
         nu = df or DF_FLOOR + rng.exponential(DF_EXCESS)
-        prior, data = NoisePrior.of(problem), (np.ascontiguousarray(X.T), y, rotation.is_normal)
         u, sigma2, nus = chain(rng, schedule, prior, start, u, nu, not df, *data)
-        runs.append((rotation.coefficients(u, sigma2, rng), sigma2, nus))
+        return rotation.coefficients(u, sigma2, rng), sigma2, nus
+
+    # Each sweep passes over all the rows, so the chains share the cores, and BLAS must not.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
+        runs = list(pool.map(run, rng.spawn(chains), problem.dispersed_variances(chains)))
     beta, sigma2, nus = map(np.stack, zip(*runs, strict=True))
     return Draws(beta, sigma2, None if df else nus)
 

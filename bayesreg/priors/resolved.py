@@ -16,7 +16,7 @@ from bayesreg.arrays import Array
 from bayesreg.data.reduction import triangle
 from bayesreg.display import Part, Printable, Table, number
 from bayesreg.errors import BayesregError, listing
-from bayesreg.priors.distributions import Flat, InverseGamma, Normal, describe
+from bayesreg.priors.distributions import Flat, InverseGamma, describe
 from bayesreg.priors.variance import GammaKernel, VariancePrior
 
 
@@ -170,17 +170,13 @@ class ResolvedPrior(Printable):
         origin = [
             "default" if name in self.defaults else "stated" for name in (*self.names, "sigma2")
         ]
-        notes = []
-        if self.centre.any() and not self.flat[0]:
-            notes.append(f"The prior of {self.names[0]} is for the line at the predictors' means.")
-        if self.root.ndim == 2 and len(self.root) > 1 + self.centre.any():
-            notes.append("These are the margins of a joint Normal: see model.prior.covariance.")
-        return Table({"prior": list(rows.values()), "from": origin}, index=list(rows)).noting(
-            *notes
-        )
+        joint = self.root.ndim == 2 and len(self.root) > 1 + self.centre.any()
+        table = Table({"prior": list(rows.values()), "from": origin}, index=list(rows))
+        return table.noting("These are the margins of a joint Normal prior." * bool(joint))
 
     def described(self, j: int) -> str:
         if not self.normal[j]:
             return describe(self.others.get(j, Flat()))
         sd = number(self.gamma_sd[j], 6) + " × sigma" * self.scaled
-        return f"{Normal.__name__}({number(self.gamma_mean[j], 6)}, sd={sd})"
+        where = " at the predictors' means" * bool(j == 0 and self.centre.any())
+        return f"Normal({number(self.gamma_mean[j], 6)}, sd={sd}){where}"
