@@ -33,6 +33,13 @@ def test_diagnostics_draw_what_r_draws():
     assert named(cooks) == named(leverage) == {"5", "9", "11"}
 
 
+def test_a_spike_of_cooks_distance_stands_at_its_label():
+    data = pd.DataFrame({"x": X, "y": Y}, np.arange(12) * 3 + 100)
+    ax = classical.diagnostics(br.Model("y ~ x", data)).axes[3]
+    assert [spike[0, 0] for spike in ax.collections[0].get_segments()] == list(data.index)
+    assert {t.get_text(): t.xy[0] for t in ax.texts} == {"115": 115, "127": 127, "133": 133}
+
+
 def test_users_text_is_not_typeset_and_leverage_one_is_left_out():
     data = pd.DataFrame({"$g_$": list("aaaaaabbbbbc"), "y": Y}, [f"${k}_$" for k in range(12)])
     figure = classical.diagnostics(br.Model("y ~ `$g_$`", data).fit(), labels=12)

@@ -157,7 +157,7 @@ def test_saved_fits_serve_the_other_commands(run):
 @pytest.mark.parametrize(
     "rows",
     [
-        "--at x=2.5,7 --at g==a --at w=2",
+        "--at x=2.5 --at x=7 --at g==a --at w=2",
         "--at 'x=2,5; 7' --at g==a --new-weights 2",
         "--new new.csv",
         "--new - --new-weights v",
@@ -172,6 +172,56 @@ def test_predict(run, rows):
     written = pd.read_csv("out.csv")
     np.testing.assert_allclose(written[expected.columns], expected, rtol=1e-14)
     assert written["g"].tolist() == ["'=a"] * 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "readings"),  # with no --decimal, with a comma, and with a point; None is a refusal
+    [
+        ("100.5", (100.5, 100.5, 100.5)),
+        ("100,5", (100.5, 100.5, None)),
+        ("5.000,00", (5000, 5000, None)),
+        ("R$ 1.234.567,8", (1234567.8, 1234567.8, None)),
+        ("5.000", (None, 5000, 5)),
+        ("-5,000", (None, -5, -5000)),
+        ("5.0000", (5, 5, 5)),
+        ("1e-3", (0.001, 0.001, 0.001)),
+        ("100,200,300", (None, None, 100200300)),
+        ("100,200.5", (None, None, 100200.5)),
+        ("100 200", (None, None, 100200)),
+        ("4,6.5", (None, None, None)),
+        ("1,2,3", (None, None, None)),
+    ],
+)
+def test_a_typed_number_is_read_rightly_or_refused(run, typed, readings):
+    for flag, expected in zip(("", "--decimal ,", "--decimal ."), readings, strict=True):
+        result = run(f"predict {RLS} --at 'dose={typed}' {flag} --json")
+        if expected is None:
+            assert (result.status, result.out) == (2, "")
+            assert f"--at dose={typed}" in result.err
+        else:
+            assert [row["dose"] for row in result.json["predictions"]] == [expected]
+
+
+GAPS = "y,a,b\n1,1,2\n3,,1\n2,3,5\n5,4,\n4,5,3\n7,6,8\n6,7,4\n9,8,9\n"
+
+
+def test_compare_takes_the_rows_common_to_the_formulas(run):
+    Path("gaps.csv").write_text(GAPS)
+    found = run('compare gaps.csv "y ~ a" "y ~ b" --json').json
+    assert found["n"] == 6
+    assert "compared on the 6 rows that are complete for all" in found["warnings"][0]
+    assert "(lines 3, 5 of the file)" in found["warnings"][1]
+    for formula, row in found["comparison"].items():
+        alone = br.Model(formula, pd.read_csv("gaps.csv").dropna()).fit()
+        assert row["elpd"] == pytest.approx(alone.loo().elpd)
+
+
+def test_dropped_rows_are_told_once_and_as_lines(run):
+    Path("gaps.csv").write_text(GAPS)
+    out = run('fit gaps.csv "y ~ a" --ols').out
+    assert out.count("dropped") == out.count("(line 3 of the file)") == 1
+    pd.read_csv("gaps.csv").to_parquet("gaps.parquet")
+    assert "of the file" not in run('fit gaps.parquet "y ~ a"').err
 
 
 def test_predict_the_models_own_rows(run):
@@ -275,11 +325,20 @@ def test_mistakes_in_a_prior(run, text, message):
         ('report data.csv "y ~ x" -o data.csv', "is an input"),
         (f"predict {RLS} --new data.csv -o data.csv", "is an input"),
         (f"compare {RLS}", "two or more"),
-        (f"predict {RLS} --at 5", "as in dose=4,6.5"),
+        ("fit allergy time ~ dose", "Put the formula in quotes"),
+        ("predict allergy time /home/ana dose --at dose=1", "Put the formula in quotes"),
+        ("compare allergy time ~ dose time ~ 1", "Put the formula in quotes"),
+        (f"report {RLS} -o report.pdf", "print that from a browser"),
+        (f"fit {RLS} --save fit.csv", "Name it fit.nc."),
+        (f"predict {RLS} -o new.xlsx", "Name it new.csv."),
+        (f"predict {RLS} --at dose=1;;2", "Cannot read ''"),
+        ('predict data.csv "y ~ g" --at g==a,[b]b', "put semicolons between them"),
+        ('predict data.csv "y ~ x" --weights w --at x=1 --new-weights 1.000', "is ambiguous"),
+        (f"predict {RLS} --at 5", "as in dose=6.5"),
         (f"predict {RLS} --at Dose=5", "Did you mean 'dose'?"),
         (f"predict {RLS} --at dose=five", "must hold numbers"),
         ('predict data.csv "y ~ x + w" --at x=1', "Give --at for w too."),
-        ('predict data.csv "y ~ x + w" --at x=1,2 --at w=1,2,3', "2 for x, 3 for w"),
+        ('predict data.csv "y ~ x + w" --at x=1;2 --at w=1;2;3', "2 for x, 3 for w"),
         ('predict data.csv "y ~ x" --weights w --at x=1', "--new-weights"),
     ],
 )

@@ -21,6 +21,20 @@ def test_help_imports_nothing_heavy():
     assert 'bayesreg fit allergy "time ~ dose"' in result.stdout
 
 
+@pytest.mark.parametrize("command", ["fit", "compare", "average"])
+def test_a_mistyped_prior_is_caught_before_the_heavy_imports(command):
+    words = (command, "allergy", "time ~ dose", "--prior", "vaga")
+    result = run("-X", "importtime", "-m", "bayesreg", *words, text=True)
+    assert "There is no file 'vaga'" in result.stderr
+    assert "numpy" not in result.stderr
+
+
+def test_a_warning_shows_once_where_both_streams_meet():
+    table = b"x,y\n1,2\n2,\n3,5\n4,4\n5,7\n6,8\n"
+    result = run("-m", "bayesreg", "fit", "-", "y ~ x", input=table, stderr=subprocess.STDOUT)
+    assert result.stdout.count(b"dropped") == 1
+
+
 def test_an_ascii_console_gets_signs_spelt_out():
     table = "ação,y\n1,3\n2,5\n3,7\n4,9\n".encode()
     ascii_only = {"PYTHONIOENCODING": "ascii"}

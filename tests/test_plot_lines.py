@@ -126,7 +126,40 @@ def test_many_rows_are_sampled_from_end_to_end():
     drawn = np.asarray(ax.collections[0].get_offsets())
     assert_allclose(drawn[:, 1], 2 * drawn[:, 0] + np.sin(drawn[:, 0]))
     assert stats.kstest(drawn[:, 0], stats.uniform(0, 50_000).cdf).pvalue > 0.01
-    assert ax.get_title("left") == "3,000 random rows of 50,000."
+    assert ax.get_title("left") == "A sample of the 50,000 rows is drawn, with the extremes."
+
+
+@pytest.mark.parametrize("seed", [0, 1, 42])
+def test_the_sample_is_independent_of_simulated_data(seed):
+    x, y = np.random.default_rng(seed).random((2, 20_000))
+    drawn = br.plot.line(br.rls(x, y).fit(seed=1)).axes[0].collections[0].get_offsets()
+    assert np.mean(drawn[:, 0]) == pytest.approx(0.5, abs=4 / (12 * len(drawn)) ** 0.5)
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_sample_keeps_rare_levels_and_outliers(streamed, tmp_path, monkeypatch):
+    monkeypatch.setattr("bayesreg.files.worth_streaming", lambda path: streamed)
+    monkeypatch.setattr("bayesreg.files.reading.BATCH_ROWS", 7000)
+    x, noise = np.random.default_rng(0).normal(size=(2, 50_000))
+    data = pd.DataFrame({"x": x, "y": x + noise, "g": "common"})
+    data.loc[[11, 22_222, 44_444], "g"] = "rare"
+    data.loc[[123, 33_333], "y"] = [80, -70]
+    data.to_csv(tmp_path / "data.csv", index=False)
+    (ax,) = br.plot.line(flat("y ~ x + g", tmp_path / "data.csv")).axes
+    common, rare = (np.asarray(ax.collections[k].get_offsets()) for k in (0, 3))
+
+    assert_allclose(rare, data.loc[data.g == "rare", ["x", "y"]])
+    assert_allclose(common.min(axis=0), [x.min(), -70])
+    assert_allclose(common.max(axis=0), [x.max(), 80])
+    assert len(common) < 3100
+
+
+@pytest.mark.parametrize(("count", "wide"), [(3, True), (4, False)])
+def test_wide_bands_give_way_to_many_groups(groups, count, wide):
+    data = groups.assign(g=np.resize(list("abcd")[:count], 31))
+    (ax,) = br.plot.line(flat("y ~ x + g", data)).axes
+    assert len(ax.collections) == count * (2 + wide)
+    assert ("95% for a new observation" in legend(ax)) == wide
 
 
 def test_rls_against_rpo_runs_back_to_the_origin():

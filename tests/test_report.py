@@ -10,7 +10,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import bayesreg as br
+from bayesreg.plot.canvas import off_screen
 from bayesreg.report import write_report
+from bayesreg.report.content import Finding, Picture
+from bayesreg.report.findings import findings
 from bayesreg.report.spelling import imports, spelt
 
 ALLERGY = br.datasets.allergy()
@@ -189,6 +192,47 @@ def test_a_failure_leaves_the_old_report_whole(tmp_path, monkeypatch):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
     with pytest.raises(br.BayesregError, match="Cannot write"):
         allergy().report("no such folder/report.html")
+
+
+def found(fit):
+    with off_screen():
+        section = findings(fit, [])
+    captions = [each.caption for each in section.of_kind(Picture)]
+    return " ".join([*(each.text for each in section.of_kind(Finding)), *captions])
+
+
+@pytest.mark.parametrize(
+    ("formula", "curve", "sentence"),
+    [
+        ("log(y) ~ x", lambda x: np.exp(0.0024 * x), "unit more of x, y changes by 0.2402882% ("),
+        ("log10(y) ~ x", lambda x: 0.9**x, "unit more of x, y changes by -10% ("),
+        ("log(y) ~ log(x)", lambda x: x**2, "1% more of x, y changes by 2.01% ("),
+        ("log2(y) ~ log10(x)", lambda x: x**2, "1% more of x, y changes by 2.01% ("),
+        ("y ~ log(x)", lambda x: np.log(x) / np.log(1.01), "x, y changes on average by 1 ("),
+    ],
+)
+def test_logarithms_are_told_in_percentages(formula, curve, sentence):
+    x = np.arange(1.0, 9)
+    prior = br.Prior(coefficients=br.Flat(), sigma=1e-7)
+    assert sentence in found(allergy(prior, {"x": x, "y": curve(x)}, formula))
+
+
+def test_the_scatter_is_that_of_the_median_weight():
+    fit = allergy(br.Prior(sigma=60), weights=np.array([100] * 3 + [400] * 4 + [9000] * 3))
+    assert "A row of median weight, 400, typically lies about 3 from" in found(fit)
+
+
+def test_a_caption_says_when_points_are_partial_residuals():
+    data = ALLERGY.assign(z=np.cos(np.arange(10)), g=list("ab") * 5)
+    assert "partial residuals" in found(allergy(None, data, "time ~ dose + z"))
+    assert "partial residuals" not in found(allergy(None, data, "time ~ dose + g"))
+
+
+@pytest.mark.parametrize("name", ["x.pdf", "x.PDF", "x.docx", "x.md"])
+def test_a_name_of_another_format_is_refused(tmp_path, name):
+    with pytest.raises(br.BayesregError, match=r"Name it x\.html.*print that from a browser"):
+        allergy().report(name)
+    assert not list(tmp_path.iterdir())
 
 
 def test_priors_are_spelt_to_the_last_digit():

@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from bayesreg import __version__
 from bayesreg.cli import console
@@ -12,6 +13,7 @@ from bayesreg.cli.groups import ungrouped
 from bayesreg.cli.options import (
     EXAMPLE,
     PRIORS,
+    QUOTE_IT,
     STANDARD_STREAM,
     Df,
     Drawing,
@@ -28,9 +30,11 @@ from bayesreg.cli.options import (
     Save,
     Weights,
     argument,
+    check_priors,
     option,
     switch,
 )
+from bayesreg.errors import BayesregError
 
 type Command = Callable[..., None]
 
@@ -49,6 +53,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments, prog_name="bayesreg")
 
 
+class _Subcommand(TyperCommand):
+    """Words left over are nearly always the pieces of a formula that the shell has split."""
+
+    allow_extra_args = True
+
+    def invoke(self, ctx: Any) -> Any:
+        if ctx.args:
+            raise BayesregError(f"There are too many arguments. {QUOTE_IT}")
+        return super().invoke(ctx)
+
+
 def _examples(*lines: str) -> str:
     return "\n".join(["\b", "Examples:", *(f"  bayesreg {line}" for line in lines)])
 
@@ -56,7 +71,8 @@ def _examples(*lines: str) -> str:
 def _command(*examples: str) -> Callable[[Command], Command]:
     def register(command: Command) -> Command:
         summary = (inspect.getdoc(command) or "").partition("\n")[0]
-        return app.command(epilog=_examples(*examples), short_help=summary)(ungrouped(command))
+        add = app.command(cls=_Subcommand, epilog=_examples(*examples), short_help=summary)
+        return add(ungrouped(command))
 
     return register
 
@@ -173,8 +189,10 @@ def compare(
 ) -> None:
     """Rank models by leave-one-out prediction and by evidence.
 
-    Each formula is fitted under each prior and each kind of errors.
+    Each formula is fitted under each prior and each kind of errors, on the rows that are
+    complete for all the formulas.
     """
+    check_priors(*prior or ())
     from bayesreg.cli import inputs, results
 
     variants = inputs.variants(prior or [], errors or [], weights, df)
@@ -184,8 +202,8 @@ def compare(
 
 
 @_command(
-    'predict allergy "time ~ dose" --at dose=4,6.5',
-    "predict fit.nc --at x=1,2,3 --at group=control",
+    'predict allergy "time ~ dose" --at "dose=4;6.5"',
+    "predict fit.nc --at x=1 --at x=2.5 --at group=control",
     "predict fit.nc --new patients.csv --output predictions.csv",
 )
 def predict(
@@ -193,7 +211,8 @@ def predict(
     file: FileOrFit,
     formula: FormulaUnlessSaved = None,
     at: Annotated[
-        list[str] | None, option("NAME=A,B,...", "A predictor's values. Give one for each.")
+        list[str] | None,
+        option("NAME=VALUE", 'One for each predictor. For a list, repeat it or write "x=1;2".'),
     ] = None,
     new: Annotated[str | None, option("PATH", "A table of new rows, or -.")] = None,
     new_weights: Annotated[
@@ -216,8 +235,11 @@ def predict(
     With neither --at nor --new, it predicts the model's own rows.
     """
     from bayesreg.cli import inputs, predictions, results
+    from bayesreg.storage.suffixes import refuse_other_format
 
     inputs.protect(None if output == STANDARD_STREAM else output, file, new, modelling.prior)
+    if output:
+        refuse_other_format(output, (".csv", ".txt"))
     wanted = predictions.Request(at or [], new, new_weights, prob, original_scale)
     with inputs.opened(file, reading) as source:
         table = wanted.answer(source.fit(formula, modelling, sampling), source)
@@ -240,9 +262,10 @@ def report(
 ) -> None:
     """Write the whole analysis as one HTML file."""
     from bayesreg.cli import inputs
-    from bayesreg.report import write_report
+    from bayesreg.report import check_name, write_report
 
     inputs.protect(output, file, modelling.prior)
+    check_name(output)
     with inputs.opened(file, reading) as source:
         fitted = source.fit(formula, modelling, sampling)
         write_report(fitted, output, nuts=not no_nuts, source=source.origin)
@@ -270,6 +293,7 @@ def average(
     reading: Reading,
 ) -> None:
     """Average over every subset of the terms, to see which matter."""
+    check_priors(prior)
     from bayesreg import averaging
     from bayesreg.cli import inputs, results
 

@@ -28,8 +28,13 @@ _AS_FLAGS = {
     r"\balways=(?=\.)": "--always",
     r"\bprior=Prior\.zellner\(g\), or prior=None": "--prior zellner, or no --prior",
 }
+_AS_LINES = {
+    r"(row was dropped for missing values) \((\d+)\)": r"\1 (line \2 of the file)",
+    r"(rows were dropped for missing values) \((\d[^)]*)\)": r"\1 (lines \2 of the file)",
+}
 
 warned: list[str] = []  # what this run has warned of
+_wording: dict[str, str] = {}  # how this run's rows are named
 
 
 @contextmanager
@@ -40,6 +45,7 @@ def plain_messages() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="bayesreg.spell_out")
     warned.clear()
+    _wording.clear()
     with warnings.catch_warnings(action="always", category=BayesregWarning):
         warnings.showwarning = _show_warning
         try:
@@ -59,15 +65,36 @@ def write(text: str) -> None:
 
 
 def with_flags(message: str) -> str:
-    for keyword, flag in _AS_FLAGS.items():
-        message = re.sub(keyword, flag, message)
+    return _replaced(message, _AS_FLAGS)
+
+
+def rows_are_lines() -> None:
+    """From here on, say that the numbers of dropped rows are lines of the file."""
+    _wording.update(_AS_LINES)
+
+
+def worded(message: str) -> str:
+    return _replaced(message, _wording)
+
+
+def warnings_are_in_view() -> bool:
+    """Whether whoever reads standard output has standard error too."""
+    try:
+        return sys.stdout.isatty() or os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
+    except OSError:
+        return False
+
+
+def _replaced(message: str, patterns: dict[str, str]) -> str:
+    for pattern, replacement in patterns.items():
+        message = re.sub(pattern, replacement, message)
     return message
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    if str(message) not in warned:
-        warned.append(str(message))
-        _tell("Warning", str(message))
+    if (text := worded(str(message))) not in warned:
+        warned.append(text)
+        _tell("Warning", text)
 
 
 def _tell(kind: str, message: str) -> None:

@@ -9,22 +9,30 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import bayesreg as br
 from bayesreg import arguments, files
+from bayesreg.cli import console
 from bayesreg.cli.options import (
     EXAMPLE,
-    PRIORS,
+    NAMED_PRIORS,
+    QUOTE_IT,
     STANDARD_STREAM,
     Group,
     Modelling,
     Reading,
     Sampling,
+    path_of,
 )
+from bayesreg.data.columns import select
+from bayesreg.data.inputs import parse_for
 from bayesreg.errors import BayesregError, listing, warn
+from bayesreg.files.source import format_of
 from bayesreg.storage import load, priors
 from bayesreg.storage.container import is_netcdf
 
@@ -54,25 +62,22 @@ class Source:
     @property
     def origin(self) -> tuple[str, dict[str, Any]] | None:
         """The table's path and how it was read, if someone else could read it again."""
-        lasting = self.path == _path(self.name) and not self.is_saved
+        lasting = self.path == path_of(self.name) and not self.is_saved
         return (self.name, self.options) if lasting else None
 
     def table(self) -> Any:
         if self.is_saved:
             raise BayesregError(f"{self.name} is a saved fit, not a table, so it takes no FORMULA.")
+        if self.path and self.path.is_file():
+            with self.path.open("rb") as file:
+                if format_of(file) != "parquet":
+                    console.rows_are_lines()
         return self.path or br.datasets.allergy()
 
     def model(self, formula: str | None, modelling: Modelling) -> br.Model:
         if formula is None:
             return self._saved(modelling).model
-        return br.Model(
-            formula,
-            self.table(),
-            prior=prior_named(modelling.prior or "default"),
-            weights=modelling.weights,
-            errors=_errors(modelling),
-            reading=self.options,
-        )
+        return _model(formula, self.table(), self.options, modelling)
 
     def fit(self, formula: str | None, modelling: Modelling, sampling: Sampling) -> br.Fit:
         if formula is None:
@@ -88,17 +93,46 @@ class Source:
     ) -> dict[str, br.Fit]:
         """The fits to compare. `others` are formulas or, after a saved fit, further saved fits."""
         if self.is_saved:
-            saved = [self, *(replace(self, name=name, path=_path(name)) for name in others)]
+            saved = [self, *(replace(self, name=name, path=path_of(name)) for name in others)]
             return {each.name: each._saved(*variants.values(), sampling) for each in saved}
-        formulas = dict.fromkeys(others)
+        formulas = list(dict.fromkeys(others))
+        if pieces := [each for each in formulas if "~" not in each.strip("~ ")]:
+            raise BayesregError(f"{pieces[0]!r} is not a whole formula. {QUOTE_IT}")
         if len(formulas) * len(variants) < 2:
             raise BayesregError(
                 "Give two or more formulas to compare, or repeat --prior or --errors."
             )
-        return {
-            _named(formula * (len(formulas) > 1), label): self.fit(formula, modelling, sampling)
-            for formula, (label, modelling) in product(formulas, variants.items())
-        }
+        data, reading = self._common_rows(formulas, next(iter(variants.values())).weights)
+        fits = {}
+        for formula, (label, modelling) in product(formulas, variants.items()):
+            model = _model(formula, data, reading, modelling)
+            fits[_named(formula * (len(formulas) > 1), label)] = model.fit(**sampling.given())
+        return fits
+
+    def _common_rows(self, texts: Sequence[str], weights: str | None) -> tuple[Any, dict[str, Any]]:
+        """Data from which every formula drops the same rows, and the options to read it with."""
+        table = self.table()
+        if self.is_example or files.worth_streaming(table):
+            return table, self.options
+        formulas = [parse_for(text, table, weights, self.options) for text in texts]
+        used = [[*each.variables, *filter(None, [weights])] for each in formulas]
+        frame = files.read_table(table, columns=[*chain(*used)], line_numbers=True, **self.options)
+        missing = np.array(
+            [
+                select(frame, names, f.labels).missing()
+                for f, names in zip(formulas, used, strict=True)
+            ]
+        )
+        if (missing == (incomplete := missing.any(axis=0))).all():
+            return table, self.options
+        if incomplete.all():
+            raise BayesregError("No row is complete for all these formulas. Compare fewer.")
+        warn(
+            "The formulas lack values in different rows, so they are compared on the "
+            f"{(~incomplete).sum():,} rows that are complete for all of them."
+        )
+        # Emptied and not removed, so that each model tells which rows it dropped.
+        return frame[~incomplete].reindex(frame.index), {}
 
     def _saved(self, *groups: Group) -> br.Fit:
         if not self.path or not self.is_saved:
@@ -117,7 +151,7 @@ class Source:
 
 @contextmanager
 def opened(name: str, reading: Reading) -> Iterator[Source]:
-    path = _path(name)
+    path = path_of(name)
     if name == EXAMPLE and not path.is_file():
         yield Source(name, None, reading)
     elif name == STANDARD_STREAM or path.is_fifo():
@@ -142,13 +176,11 @@ def protect(output: str | None, *inputs: str | None) -> None:
 def prior_named(name: str) -> br.Prior | None:
     if name == "default":
         return None
-    if name in ("vague", "reference", "zellner"):
+    if name in NAMED_PRIORS:
         prior: br.Prior = getattr(br.Prior, name)()
         return prior
-    if not (path := _path(name)).exists():
-        raise BayesregError(f"--prior takes {PRIORS} There is no file {name!r}.")
     try:
-        return priors.decode(tomllib.loads(path.read_text("utf-8-sig")))
+        return priors.decode(tomllib.loads(path_of(name).read_text("utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise BayesregError(f"{name} is not valid TOML: {error}.") from None
     except BayesregError as error:
@@ -166,6 +198,17 @@ def variants(
         own_df = None if kind == "normal" and "t" in errors else df
         found[label] = Modelling(prior, weights, kind, own_df)
     return found
+
+
+def _model(formula: str, data: Any, reading: Mapping[str, Any], modelling: Modelling) -> br.Model:
+    return br.Model(
+        formula,
+        data,
+        prior=prior_named(modelling.prior or "default"),
+        weights=modelling.weights,
+        errors=_errors(modelling),
+        reading=reading,
+    )
 
 
 def _errors(modelling: Modelling) -> br.StudentT | None:
@@ -187,14 +230,7 @@ def _pipe(name: str) -> Any:
 
 def _identity(name: str) -> tuple[int, int] | None:
     try:
-        status = os.fstat(sys.stdin.fileno()) if name == STANDARD_STREAM else _path(name).stat()
+        status = os.fstat(sys.stdin.fileno()) if name == STANDARD_STREAM else path_of(name).stat()
     except OSError:
         return None
     return status.st_dev, status.st_ino
-
-
-def _path(name: str) -> Path:
-    try:
-        return Path(name).expanduser()
-    except RuntimeError:
-        raise BayesregError(f"Cannot open {name!r}: there is no such home folder.") from None

@@ -1,16 +1,35 @@
 """The arguments and options that commands share."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
+
+from bayesreg.errors import BayesregError
 
 EXAMPLE = "allergy"
 STANDARD_STREAM = "-"
 
 _FILE = "A table (CSV, text, xlsx, Parquet), - for standard input, or the example: allergy."
 _FORMULA = 'Such as "y ~ x", or "y ~ 0 + x" for a line through the origin.'
-PRIORS = "default, vague, reference, zellner, or a TOML file."
+NAMED_PRIORS = ("default", "vague", "reference", "zellner")
+PRIORS = f"{', '.join(NAMED_PRIORS)}, or a TOML file."
+QUOTE_IT = 'Put the formula in quotes, as in "y ~ x", and likewise any name that has a space.'
+
+
+def path_of(name: str) -> Path:
+    try:
+        return Path(name).expanduser()
+    except RuntimeError:
+        raise BayesregError(f"Cannot open {name!r}: there is no such home folder.") from None
+
+
+def check_priors(*names: str | None) -> None:
+    """Catch a mistyped name before the seconds that importing the library takes."""
+    for name in filter(None, names):
+        if name not in NAMED_PRIORS and not path_of(name).exists():
+            raise BayesregError(f"--prior takes {PRIORS} There is no file {name!r}.")
 
 
 def argument(metavar: str, text: str) -> Any:
@@ -52,6 +71,9 @@ class Modelling(Group):
     weights: Weights = None
     errors: Annotated[str | None, option("normal|t", "Student-t errors resist outliers.")] = None
     df: Df = None
+
+    def __post_init__(self) -> None:
+        check_priors(self.prior)
 
 
 @dataclass(frozen=True)

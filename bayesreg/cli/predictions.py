@@ -1,12 +1,14 @@
 """The rows to predict, typed inline or read from a file, and the table that answers them."""
 
 import io
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from bayesreg import files
 from bayesreg.cli import console, inputs
@@ -14,8 +16,14 @@ from bayesreg.cli.options import STANDARD_STREAM, Reading
 from bayesreg.data.design import Design
 from bayesreg.display import Table
 from bayesreg.errors import BayesregError, listing, unknown_name
+from bayesreg.files.columns import AmbiguousColumn, ColumnReader
+from bayesreg.files.options import Options
 from bayesreg.fit import Fit
 from bayesreg.writing import replacing
+
+_LISTS = 'For several values, put semicolons between them, as in --at "x=1;2.5", or repeat --at.'
+# Thousands that could as well be a list, such as 100,200,300 or 100 200.
+_LIKE_A_LIST = re.compile(r"\d \d|,.*[,.]")
 
 
 @dataclass(frozen=True)
@@ -35,7 +43,7 @@ class Request:
     def answer(self, fit: Fit, source: inputs.Source) -> Table:
         """The predictions, after the values that they are for."""
         design, reading = fit.problem.design, source.reading
-        weights = self.weights and _number_or_text(self.weights)
+        weights = self.weights and _number_or_text("--new-weights ", self.weights, reading.decimal)
         needed = list(design.formula.predictors)
         if self.original_scale:
             needed = list(dict.fromkeys([*needed, *design.formula.response.variables[1:]]))
@@ -75,15 +83,15 @@ def _read(new: inputs.Source, needed: list[str], optional: str | None) -> pd.Dat
 def _typed(
     at: Sequence[str], needed: list[str], optional: str | None, design: Design, decimal: str | None
 ) -> pd.DataFrame:
-    """Rows from words such as `dose=4,6.5`. A single value serves for every row."""
+    """Rows from words such as `dose=4;6.5`. A single value serves for every row."""
     known, columns = [*needed, *filter(None, [optional])], dict[str, list[Any]]()
     for words in at:
         name, sign, text = (each.strip() for each in words.partition("="))
         if not sign or not text:
-            raise BayesregError(f"--at takes a name and values, as in dose=4,6.5; got {words!r}.")
+            raise BayesregError(f"--at takes a name and values, as in dose=6.5; got {words!r}.")
         if name not in known:
             raise unknown_name("predictor", name, known, where="--at")
-        columns.setdefault(name, []).extend(_values(text, _levels(design, name), decimal))
+        columns.setdefault(name, []).extend(_values(name, text, _levels(design, name), decimal))
     if missing := [name for name in needed if name not in columns]:
         raise BayesregError(f"Give --at for {listing(missing)} too.")
     count = max(map(len, columns.values()))
@@ -94,11 +102,17 @@ def _typed(
     return pd.DataFrame(rows, index=range(1, count + 1))
 
 
-def _values(text: str, levels: set[Any], decimal: str | None) -> list[Any]:
-    """Between semicolons, as under `--decimal ,`, a comma is the decimal mark."""
-    separator = ";" if ";" in text or decimal == "," or text in levels else ","
-    words = map(str.strip, text.removesuffix(";").split(separator))
-    return [word if word in levels else _number_or_text(word) for word in words]
+def _values(name: str, text: str, levels: set[Any], decimal: str | None) -> Iterator[Any]:
+    """Only a semicolon separates values, since a comma may be a decimal mark."""
+    option = f"--at {name}="
+    for word in [text] if text in levels else map(str.strip, text.removesuffix(";").split(";")):
+        if word in levels:
+            yield word
+            continue
+        value = _number_or_text(option, word, decimal)
+        if not word or (value == word and "," in word and (levels or re.search(r"\d", word))):
+            raise BayesregError(f"Cannot read {word!r} in {option}{text}. {_LISTS}")
+        yield value
 
 
 def _levels(design: Design, name: str) -> set[Any]:
@@ -106,11 +120,24 @@ def _levels(design: Design, name: str) -> set[Any]:
     return {level for each in factors for level in design.coding.levels(each) or ()}
 
 
-def _number_or_text(word: str) -> float | str:
+def _number_or_text(option: str, word: str, decimal: str | None) -> float | str:
+    """As a file would be read if this were its only cell: no other value settles a doubt."""
+    reader = ColumnReader(option, Options(decimal=decimal).decimal, frozenset())
     try:
-        return float(word.replace(",", "."))
-    except ValueError:
+        value = reader.read(pa.chunked_array([[word]]), pa.chunked_array([[1]]))[0].as_py()
+    except AmbiguousColumn:
+        raise BayesregError(
+            f"{option}{word} is ambiguous. Write {re.sub('[.,]', '', word)} for thousands or "
+            f"{word}0 for decimals, or give the decimal mark with --decimal , or --decimal ."
+        ) from None
+    if not isinstance(value, int | float):
         return word
+    # Where a point is the decimal mark, it is a decimal comma that may be a list.
+    if "," in reader.shown if decimal == "." else _LIKE_A_LIST.search(word):
+        raise BayesregError(
+            f"{option}{word} could be one number or several. For one, write {value}. {_LISTS}"
+        )
+    return float(value)
 
 
 def _beside(rows: pd.DataFrame, predicted: Table) -> Table:

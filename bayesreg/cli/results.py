@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -34,13 +33,15 @@ class Result:
             data = _plain(self.data | {"warnings": console.warned})
             console.write(json.dumps(data, indent=2, allow_nan=False))
             return
-        # A terminal has shown the warnings already. A file should hold them too.
-        shown = console.warned if sys.stdout.isatty() else []
-        said = [
-            p
-            for p in self.parts
-            if not isinstance(p, str) or p.removeprefix("Warning: ") not in shown
-        ]
+        # Each warning is read once: a terminal has shown it already, but a file should hold it.
+        seen = set(console.warned if console.warnings_are_in_view() else ())
+        said: list[Part] = []
+        for part in self.parts:
+            if not isinstance(part, str):
+                said.append(part)
+            elif (bare := console.worded(part).removeprefix("Warning: ")) not in seen:
+                said.append(console.worded(part))
+                seen |= {bare}.intersection(console.warned)
         console.write(as_text(said))
 
 

@@ -10,15 +10,21 @@ from functools import partial
 from typing import Any
 
 import matplotlib
+import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from bayesreg.arrays import Array
 from bayesreg.errors import BayesregError
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GREY = "#6b6b6b"
+MOST_POINTS = 3000
+# Not a seed that people pick, or a plot's random numbers would be those of their simulated data.
+SEED = 0x9E3779B97F4A7C15
 
 _on_screen = ContextVar("on_screen", default=True)
 
@@ -99,6 +105,24 @@ def name_ticks(ax: Axes, names: Sequence[object]) -> None:
         labels = [wrapped(names[i], 24) for i in places]
         ax.set_xticks(places, labels, rotation=55, ha="right", rotation_mode="anchor", size="small")
     ax.set_xlim(-0.5, len(names) - 0.5)
+
+
+def row_axis(ax: Axes, index: pd.Index) -> Array:
+    """Where each row stands on the x axis: at its own number, if the rows are numbered."""
+    numbered = index.dtype.kind in "iu" and index.is_unique and not index.hasnans
+    ax.set_xlabel("Row" if numbered else "Position of the row (labels give its name)")
+    ax.locator_params(axis="x", nbins=5, integer=True)
+    return np.asarray(index, dtype=float) if numbered else np.arange(len(index))
+
+
+def largest(values: Array, count: int) -> Array:
+    """The places of the largest values, in no order."""
+    count = min(count, int(np.isfinite(values).sum()))
+    return np.argpartition(-values, count - 1)[:count]  # NaN goes last
+
+
+def thinning(n: int) -> str:
+    return f"A sample of the {n:,} rows is drawn, with the extremes" * (n > MOST_POINTS)
 
 
 def require(value: object, kind: type, example: str) -> None:

@@ -15,9 +15,20 @@ from bayesreg import arguments
 from bayesreg.analyses.classical import Holdout, LeastSquares
 from bayesreg.arrays import Array
 from bayesreg.errors import BayesregError
-from bayesreg.plot.canvas import COLOURS, GREY, axes, panels, plain, wrapped
+from bayesreg.plot.canvas import (
+    COLOURS,
+    GREY,
+    MOST_POINTS,
+    SEED,
+    axes,
+    largest,
+    panels,
+    plain,
+    row_axis,
+    thinning,
+    wrapped,
+)
 
-_MOST_POINTS = 3000
 _CELLS = 70  # along each axis of the grid that thinned points must still cover
 _EXTREMES = 10  # kept at each end of each axis
 _GUIDE: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 1}
@@ -38,7 +49,7 @@ def diagnostics(fit: Any, *, leverage: bool = False, labels: int = 3) -> Figure:
         draw(ax, rows)
     if leverage:
         grid[-1].remove()
-    thinned = f"\n{_thinning(len(rows.index))}".rstrip()
+    thinned = f"\n{thinning(len(rows.index))}".rstrip()
     figure.suptitle(f"Least squares fit of {wrapped(rows.formula, 70)}{thinned}")
     return figure
 
@@ -62,7 +73,7 @@ def against_mean(fit: Any, *, ax: Axes | None = None) -> Figure:
     ax.axhline(mean, color=COLOURS[2], label="Unconditional mean")
     ax.plot(along, line, color=COLOURS[1], linestyle="--", label="Least squares")
     ax.set(xlabel=plain(name), ylabel=plain(formula.response.label))
-    ax.set_title(_thinning(len(x)), fontsize="small")
+    ax.set_title(thinning(len(x)), fontsize="small")
     ax.legend(frameon=False)
     return figure
 
@@ -115,7 +126,7 @@ class _Diagnosed:
     def name(self, ax: Axes, x: Array, y: Array, size: Array) -> None:
         """Label the rows of the largest `size`, each on the side where there is room."""
         middle = np.mean(ax.get_xlim())
-        for row in _largest(size, self.labels):
+        for row in largest(size, self.labels):
             side = -1 if x[row] > middle else 1
             ax.annotate(
                 plain(self.index[row]),
@@ -156,13 +167,12 @@ def _scale_location(ax: Axes, rows: _Diagnosed) -> None:
 
 
 def _cooks(ax: Axes, rows: _Diagnosed) -> None:
-    position = np.arange(len(rows.cooks))
-    shown = _shown(position, rows.cooks)
-    ax.vlines(shown, 0, rows.cooks[shown], color=COLOURS[0], linewidth=1)
-    rows.name(ax, position, rows.cooks, rows.cooks)
-    ax.set(title="Cook's distance", xlabel="Position of the row", ylabel="Cook's distance")
+    places = row_axis(ax, rows.index)
+    shown = _shown(places, rows.cooks)
+    ax.vlines(places[shown], 0, rows.cooks[shown], color=COLOURS[0], linewidth=1)
+    rows.name(ax, places, rows.cooks, rows.cooks)
+    ax.set(title="Cook's distance", ylabel="Cook's distance")
     ax.set_ylim(bottom=0)
-    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
 
 
 def _leverage(ax: Axes, rows: _Diagnosed) -> None:
@@ -238,9 +248,9 @@ def _shown(x: Array, y: Array) -> Array:
     Without the cells, the extremes would look like clusters, set apart from the sample.
     """
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    if len(rows) <= _MOST_POINTS:
+    if len(rows) <= MOST_POINTS:
         return rows
-    extremes = (rows[_largest(sign * each[rows], _EXTREMES)] for each in (x, y) for sign in (1, -1))
+    extremes = (rows[largest(sign * each[rows], _EXTREMES)] for each in (x, y) for sign in (1, -1))
     occupants = np.full((_CELLS + 1, _CELLS + 1), rows[0])
     occupants[_cell(x[rows]), _cell(y[rows])] = rows
     return np.unique(np.concatenate([_sample(rows), occupants.ravel(), *extremes]))
@@ -251,15 +261,6 @@ def _cell(values: Array) -> Array:
 
 
 def _sample(rows: Array) -> Array:
-    if len(rows) <= _MOST_POINTS:
+    if len(rows) <= MOST_POINTS:
         return rows
-    return np.random.default_rng(0).choice(rows, _MOST_POINTS, replace=False)
-
-
-def _largest(values: Array, count: int) -> Array:
-    count = min(count, int(np.isfinite(values).sum()))
-    return np.argpartition(-values, count - 1)[:count]  # NaN goes last
-
-
-def _thinning(n: int) -> str:
-    return f"A sample of the {n:,} rows is drawn, with the extremes" * (n > _MOST_POINTS)
+    return np.random.default_rng(SEED).choice(rows, MOST_POINTS, replace=False)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -16,10 +17,10 @@ from bayesreg.data.coding import level_label
 from bayesreg.errors import BayesregError, listing
 from bayesreg.fit import Fit
 from bayesreg.plot import canvas
-from bayesreg.plot.canvas import COLOURS, GREY
+from bayesreg.plot.canvas import COLOURS, GREY, SEED
 from bayesreg.plot.view import View
 
-_LINE_ALPHA, _OBSERVATION_ALPHA = 0.3, 0.1
+_LINE_ALPHA, _OBSERVATION_ALPHA, _SOLID = 0.3, 0.1, 0.85
 
 
 def line(
@@ -35,7 +36,8 @@ def line(
     """The data, the posterior line, its band, and the wider band for a new observation.
 
     Other predictors are held still, and each point is moved along the model to those values (a
-    partial residual), so that points and bands can be compared.
+    partial residual), so that points and bands can be compared. Past three groups, the wider bands
+    are left out.
 
     Args:
         predictor: the column on the x axis. By default, the first that is not a category.
@@ -45,7 +47,10 @@ def line(
         original_scale: undo a transform on the formula's left side. The line is then a median.
     """
     canvas.require(fit, Fit, "model.fit()")
-    view = View.of(fit, predictor, by, at or {}, original_scale)
+    return line_of(View.of(fit, predictor, by, at or {}, original_scale), prob, ax)
+
+
+def line_of(view: View, prob: float = 0.95, ax: Axes | None = None) -> Figure:
     groups = view.groups()
     bands = {group: view.bands(view.grid(rows), group, prob) for group, rows in groups.items()}
     figure, ax = canvas.axes(ax)
@@ -53,7 +58,8 @@ def line(
     for k, (group, rows) in enumerate(groups.items()):
         shift = _side_by_side(k, len(groups))
         _draw_points(ax, view, rows, COLOURS[k], shift)
-        _draw_band(ax, view, bands[group], ("lower", "upper"), COLOURS[k], shift, wide=True)
+        if not view.crowded:
+            _draw_band(ax, view, bands[group], ("lower", "upper"), COLOURS[k], shift, wide=True)
         drawn = _draw_line(ax, view, bands[group], COLOURS[k], shift)
         centre = "posterior median" if view.original_scale else "posterior mean"
         name = f"{view.by} = {level_label(group)}" if view.by else centre
@@ -62,13 +68,10 @@ def line(
     weights = view.held.get(view.design.weights_column or "")
     shade, percent = GREY if view.by else COLOURS[0], f"{100 * prob:g}%"
     new = "a new observation" + (f" of weight {weights:.3g}" if weights else "")
-    entries += [
-        (
-            _swatch(view, shade, wide=False),
-            f"{percent} for the {'mean' if view.levels else 'line'}",
-        ),
-        (_swatch(view, shade, wide=True), f"{percent} for {new}"),
-    ]
+    mean = "mean" if view.levels else "line"
+    entries.append((_swatch(view, shade, wide=False), f"{percent} for the {mean}"))
+    if not view.crowded:
+        entries.append((_swatch(view, shade, wide=True), f"{percent} for {new}"))
     _finish(ax, view, entries)
     return figure
 
@@ -141,16 +144,21 @@ def _places(view: View, values: Any, shift: Array | float) -> Array:
 def _draw_points(ax: Axes, view: View, rows: Array, colour: str, shift: float) -> None:
     count = len(view.data)
     # Points sit left of their level's intervals, scattered so that equal values all show.
-    aside = np.random.default_rng(0).uniform(0.06, 0.26, rows.sum()) / len(view.groups())
+    aside = np.random.default_rng(SEED).uniform(0.06, 0.26, rows.sum()) / len(view.groups())
     area = np.full(count, np.clip(300 / count**0.5, 6, 26))
     if column := view.design.weights_column:
         area *= (view.data[column] / view.data[column].median()).clip(0.15, 5).to_numpy()
+    # A crowd is faint, but a rare level or a lone outlier must still show.
+    x = view.data[view.predictor]
+    company = x[rows].map(x[rows].value_counts()).to_numpy(float) if view.levels else rows.sum()
+    alpha = np.full(rows.sum(), np.clip(12 / np.sqrt(company), 0.25, _SOLID))
+    if view.thinned:
+        alpha[np.isin(np.flatnonzero(rows), view.sample.extreme)] = _SOLID
     ax.scatter(
-        _places(view, view.data[view.predictor][rows], shift - aside),
+        _places(view, x[rows], shift - aside),
         view.heights[rows],
         area[rows],
-        colour if view.by else "#333333",
-        alpha=float(np.clip(12 / count**0.5, 0.25, 0.85)),
+        facecolors=[to_rgba(colour if view.by else "#333333", each) for each in alpha],
         linewidths=0,
         zorder=1.5,
     )

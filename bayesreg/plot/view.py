@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,22 +11,23 @@ import pandas as pd
 from bayesreg import arguments
 from bayesreg.arrays import Array
 from bayesreg.data.coding import level_label
-from bayesreg.data.columns import Columns, concatenate
+from bayesreg.data.columns import Columns
 from bayesreg.data.design import Design, Rows
 from bayesreg.errors import BayesregError, listing, unknown_name
 from bayesreg.fit import Fit
-from bayesreg.plot.canvas import COLOURS
+from bayesreg.plot.canvas import COLOURS, thinning
+from bayesreg.plot.sample import Sample, centre
 
-MOST_POINTS = 3000
+_MOST_WIDE_BANDS = 3
 _BANDS = ["line", "line_lower", "line_upper", "lower", "upper"]
 
 
 @dataclass(frozen=True)
 class View:
-    """`data` holds the rows to draw, and `held` a value for each column that does not vary."""
+    """`sample` holds the rows to draw, and `held` a value for each column that does not vary."""
 
     fit: Fit
-    data: pd.DataFrame
+    sample: Sample
     predictor: str
     by: str | None
     held: Mapping[str, Any]
@@ -41,14 +42,13 @@ class View:
         at: Mapping[str, Any],
         original_scale: bool,
     ) -> "View":
-        design = fit.problem.design
-        formula, data = design.formula, _some_rows(design)
+        formula, sample = fit.problem.design.formula, Sample.of(fit)
         if not formula.predictors:
             raise BayesregError(f"{formula.text} has no predictor to draw a line against.")
         for name in (predictor, by, *at):
             if name not in (*formula.predictors, None, True, False):
                 raise unknown_name("predictor", name, formula.predictors)
-        data = data.astype(dict.fromkeys(formula.labels, "category"))
+        data = sample.data
         in_terms = (name for factor in formula.factors for name in factor.variables)
         free = [name for name in dict.fromkeys(in_terms) if name not in at and name != by]
         predictor = predictor or min(
@@ -64,13 +64,34 @@ class View:
                 f"the axis, or pick one value with at=."
             )
         still = data.columns.difference([formula.response_column, predictor, group], sort=False)
-        held = {name: _typical(data[name], at.get(name)) for name in still}
+        held = {
+            name: sample.typical(name) if at.get(name) is None else _asked(data[name], at[name])
+            for name in still
+        }
         transformed = formula.response.operation != "column"
-        return cls(fit, data, predictor, group, held, original_scale and transformed)
+        return cls(fit, sample, predictor, group, held, original_scale and transformed)
 
     @property
     def design(self) -> Design:
         return self.fit.problem.design
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.sample.data
+
+    @property
+    def thinned(self) -> bool:
+        return len(self.data) < self.design.n
+
+    @property
+    def held_predictors(self) -> list[str]:
+        """If there are any, the points are partial residuals."""
+        return [name for name in self.held if name in self.design.formula.predictors]
+
+    @property
+    def crowded(self) -> bool:
+        """Whether the groups' bands for a new observation would bury each other."""
+        return not self.levels and len(self.groups()) > _MOST_WIDE_BANDS
 
     @property
     def response(self) -> str:
@@ -118,25 +139,22 @@ class View:
     @cached_property
     def heights(self) -> Array:
         """Each row's response, moved along the fitted model to the held values."""
-        problem = self.fit.problem
-        beta = problem.exact.centre if problem.exact else self.fit.draws.flat_beta.mean(axis=0)
         real, moved = self._rows(self.data), self._rows(self.data.assign(**self.held))
-        y: Array = real.y + (moved.X - real.X) @ beta + (moved.offset - real.offset)
+        y: Array = real.y + (moved.X - real.X) @ centre(self.fit) + (moved.offset - real.offset)
         if not self.original_scale:
             return y
         coding = self.design.coding
         return coding.formula.response.invert(y, moved.columns.values, coding.state)
 
     def remarks(self) -> list[str]:
-        design = self.design
-        held = [
-            f"{name} = {f'{value:.4g}' if isinstance(value, float) else value}"
-            for name, value in self.held.items()
-            if name in design.formula.predictors
-        ]
+        values = {name: self.held[name] for name in self.held_predictors}
+        held = listing(
+            (f"{name} = {f'{x:.4g}' if isinstance(x, float) else x}" for name, x in values.items()),
+            most=4,
+        )
         return [
-            f"At {listing(held, most=4)}; the points are adjusted to match." * bool(held),
-            f"{len(self.data):,} random rows of {design.n:,}." * (len(self.data) < design.n),
+            f"At {held}; the points are partial residuals, adjusted to match." * bool(held),
+            f"{thinning(self.design.n)}." * self.thinned,
         ]
 
     def _rows(self, frame: pd.DataFrame) -> Rows:
@@ -147,16 +165,6 @@ class View:
         return Rows(Columns(values, frame.index), self.design.coding, None)
 
 
-def _some_rows(design: Design) -> pd.DataFrame:
-    """All the rows or, past `MOST_POINTS`, a random sample taken in one pass."""
-    wanted = np.sort(np.random.default_rng(0).choice(design.n, min(design.n, MOST_POINTS), False))
-    pieces = []
-    for table in design.source.tables():
-        pieces.append(table.take(wanted[(wanted >= 0) & (wanted < len(table))]))
-        wanted -= len(table)
-    return reduce(concatenate, filter(len, pieces)).frame().reset_index(drop=True)
-
-
 def _is_grouping(column: pd.Series) -> bool:
     return bool(column.dtype == "category" or column.isin([0, 1]).all())
 
@@ -165,14 +173,9 @@ def _values(column: pd.Series) -> list[Any]:
     return list(column.drop_duplicates().sort_values())
 
 
-def _typical(column: pd.Series, asked: Any) -> Any:
-    """The value asked for, or else one that occurs: the median, or the commonest level."""
+def _asked(column: pd.Series, asked: Any) -> Any:
     if column.dtype != "category":
-        if asked is None:
-            return float(column.quantile(0.5, interpolation="lower"))
         return arguments.finite(f"at[{column.name!r}]", asked)
-    if asked is None:
-        return column.mode().iloc[0]
     known = column.cat.categories
     if asked not in known:
         raise unknown_name("level", asked, map(level_label, known), owner=str(column.name))

@@ -16,9 +16,9 @@ def row_weights(fit: Fit, *, ax: Axes | None = None) -> Figure:
     """How much each row counts under Student-t errors. The lowest, below ½, carry their labels."""
     canvas.require(fit, Fit, "model.fit()")
     weights = fit.row_weights()
-    heights, places = weights.to_numpy(), np.arange(len(weights))
-    low = heights < _LOW
     figure, ax = canvas.axes(ax)
+    heights, places = weights.to_numpy(), canvas.row_axis(ax, weights.index)
+    low = heights < _LOW
     ax.axhline(1, color=GREY, linewidth=0.8)
     area = np.clip(300 / len(weights) ** 0.5, 4, 26)
     for rows, colour in ((~low, COLOURS[0]), (low, COLOURS[1])):
@@ -27,12 +27,11 @@ def row_weights(fit: Fit, *, ax: Axes | None = None) -> Figure:
         label = canvas.wrapped(weights.index[row], 20)
         ax.annotate(
             label,
-            (row, heights[row]),
+            (places[row], heights[row]),
             (0, 5),
             textcoords="offset points",
             ha="center",
             size="small",
         )
-    ax.set(xlabel="row, by position", ylabel="weight", ylim=(0, None))
-    ax.locator_params(axis="x", integer=True)
+    ax.set(ylabel="Weight", ylim=(0, None))
     return figure

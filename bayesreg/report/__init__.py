@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING
 from bayesreg.report import page, recipe, sections
 from bayesreg.report.findings import findings
 from bayesreg.report.recipe import DataFile
+from bayesreg.storage.suffixes import refuse_other_format
 from bayesreg.writing import replacing
 
 if TYPE_CHECKING:
     from bayesreg.fit import Fit
 
-__all__ = ["write_report"]
+__all__ = ["check_name", "write_report"]
+
+
+def check_name(path: str | PathLike[str]) -> None:
+    refuse_other_format(path, (".html", ".htm"), ". For a PDF, print that from a browser")
 
 
 def write_report(
@@ -23,6 +28,7 @@ def write_report(
         nuts: `False` leaves NUTS, the slowest part, out of the validation.
         source: the data file's path and `read_table`'s options for it, for the reproducing code.
     """
+    check_name(path)
     # The file is claimed first, so that a wrong path is found before the samplers run.
     with replacing(path) as scratch, page.house_style():
         body = sections.analyses(fit, nuts=nuts)

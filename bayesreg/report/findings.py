@@ -1,21 +1,26 @@
 """The first page: what the analysis found, in plain words, and the fitted line."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from bayesreg import plot
 from bayesreg.analyses import remarks
+from bayesreg.arrays import Array
 from bayesreg.averaging import Average
 from bayesreg.data.coding import level_label
 from bayesreg.data.expression import Expression
 from bayesreg.display import number
 from bayesreg.errors import BayesregError
 from bayesreg.fit import Fit
+from bayesreg.plot.fitted import line_of
+from bayesreg.plot.sample import Sample
+from bayesreg.plot.view import View
 from bayesreg.report.content import Block, Finding, Picture, Section
 
 _MOST_EFFECTS, _MOST_LINES = 6, 3
+_LOG_BASES = {"log": np.e, "log2": 2, "log10": 10}
 
 
 def findings(fit: Fit, body: Sequence[Section]) -> Section:
@@ -46,11 +51,20 @@ def chance(probability: float) -> str:
 
 
 def _line(fit: Fit, predictor: str | None) -> Iterator[Block]:
-    yield Picture(
-        plot.line(fit, predictor),
-        "The data and the fitted model. The narrow band holds the true mean, and the wide one a "
-        "new observation, each with 95% probability.",
+    view = View.of(fit, predictor, True, {}, False)
+    points = (
+        "The fitted model, with the other predictors held still. The points are partial residuals, "
+        "not the raw data: each row is moved along the model to the held values."
+        if view.held_predictors
+        else "The data and the fitted model."
     )
+    if view.levels:
+        bands = "A thick bar holds the true mean, and a thin one a new observation, each"
+    elif view.crowded:
+        bands = "Each band holds its group's true mean"
+    else:
+        bands = "The narrow band holds the true mean, and the wide one a new observation, each"
+    yield Picture(line_of(view), f"{points} {bands} with 95% probability.")
 
 
 def _effects(fit: Fit) -> list[str]:
@@ -69,23 +83,22 @@ def _effects(fit: Fit) -> list[str]:
 def _effect(fit: Fit, j: int, median: float, lower: float, upper: float) -> str:
     design = fit.problem.design
     name, response = design.names[j], design.formula.response
-    digits = 3
-    while digits < 15 and lower < upper and number(lower, digits - 1) == number(upper, digits - 1):
-        digits += 1
-
-    def estimate(*values: float, unit: str = "") -> str:
-        middle, low, high = (number(each, digits) for each in values)
-        return f"{middle}{unit}" + f" (95% credible interval {low} to {high})" * bool(lower < upper)
-
+    change, step = _change(fit, name)
+    effect = step * np.array([median, lower, upper])
+    logs = effect * np.log(_LOG_BASES.get(response.operation, np.nan))
     others = ", other things being equal" * (len(design.formula.terms) > 1)
-    if not (change := _change(fit, name)):
-        sentence = f"The coefficient {name} is {estimate(median, lower, upper)}."
-    elif response.operation == "log" and max(-lower, upper) < 10:
-        factor = estimate(*np.exp([median, lower, upper]))
-        sentence = f"{change}, {response.operands[0].label} is multiplied by {factor}{others}."
+    if not change:
+        sentence = f"The coefficient {name} is {_estimate(effect)}."
+    elif np.abs(logs).max() < 10:
+        # A factor near 1 would round to 1, and a percentage far from 0 is hard to picture.
+        outcome = (
+            f"changes by {_estimate(100 * np.expm1(logs), '%')}"
+            if abs(logs[0]) < np.log(2)
+            else f"is multiplied by {_estimate(np.exp(logs))}"
+        )
+        sentence = f"{change}, {response.operands[0].label} {outcome}{others}."
     else:
-        amount = estimate(median, lower, upper)
-        sentence = f"{change}, {response.label} changes on average by {amount}{others}."
+        sentence = f"{change}, {response.label} changes on average by {_estimate(effect)}{others}."
     return (
         f"{sentence} {_direction(fit, j, 'the effect' if change else 'it')}"
         if lower < upper
@@ -93,8 +106,18 @@ def _effect(fit: Fit, j: int, median: float, lower: float, upper: float) -> str:
     )
 
 
-def _change(fit: Fit, name: str) -> str:
-    """What a coefficient is the effect of, where it can be read on its own."""
+def _estimate(values: Array, unit: str = "") -> str:
+    """A median and its interval, with digits enough to tell the interval's ends apart."""
+    _, lower, upper = values
+    digits = 3
+    while digits < 15 and lower < upper and number(lower, digits - 1) == number(upper, digits - 1):
+        digits += 1
+    middle, low, high = (number(each, digits) + unit for each in values)
+    return middle + f" (95% credible interval {low} to {high})" * bool(lower < upper)
+
+
+def _change(fit: Fit, name: str) -> tuple[str, float]:
+    """A change by which the coefficient can be read alone, and how far that moves its column."""
     coding = fit.problem.design.coding
     terms = coding.formula.terms
 
@@ -104,13 +127,15 @@ def _change(fit: Fit, name: str) -> str:
 
     for factor in filter(stands_alone, coding.formula.factors):
         if name == factor.label:
-            return f"For each unit more of {name}"
+            if base := _LOG_BASES.get(factor.operation):
+                return f"For each 1% more of {factor.operands[0].label}", math.log(1.01, base)
+            return f"For each unit more of {name}", 1
         reference, *others = map(level_label, coding.levels(factor) or [""])
         for level in others:
             if name == f"{factor.label}[T.{level}]":
                 column = factor.operands[0] if factor.operands else factor
-                return f"Where {column.label} is {level} and not {reference}"
-    return ""
+                return f"Where {column.label} is {level} and not {reference}", 1
+    return "", 1
 
 
 def _direction(fit: Fit, j: int, subject: str) -> str:
@@ -124,10 +149,20 @@ def _scatter(fit: Fit) -> str:
     design, sigma = fit.problem.design, fit.summary()["median"]["sigma"]
     if not sigma:
         return ""
-    row = "A row of weight 1" if design.weights_column else "A row"
     response = design.formula.response.label
-    sentence = f"{row} typically lies about {number(sigma, 3)} from the fitted {response} (σ)."
-    if design.weights_column or design.formula.offsets or not design.formula.terms:
+
+    def lies(row: str, distance: float, symbol: str) -> str:
+        about = number(distance, 3)
+        return f"{row} typically lies about {about} from the fitted {response} ({symbol})."
+
+    if design.weights_column:
+        try:
+            weight = Sample.of(fit).typical(design.weights_column)
+        except BayesregError:  # the fit was saved without its rows
+            return lies("A row of weight 1", sigma, "σ")
+        return lies(f"A row of median weight, {number(weight, 3)},", sigma / weight**0.5, "σ/√w")
+    sentence = lies("A row", sigma, "σ")
+    if design.formula.offsets or not design.formula.terms:
         return sentence
     try:
         share = fit.r2()["median"].iloc[0]

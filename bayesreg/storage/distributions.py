@@ -134,6 +134,6 @@ def _preliz_families(wanted: str) -> Families:
     except ImportError:
         raise BayesregError(
             f"The family {wanted!r} is not one of {listing(_OURS)}, so it needs PreliZ: "
-            "pip install 'bayesreg[preliz]'."
+            "pip install preliz"
         ) from None
     return {each.__name__: each for each in (*all_continuous, Truncated, Mixture)}

@@ -20,6 +20,7 @@ from bayesreg.priors.distributions import StudentT
 from bayesreg.priors.resolved import ResolvedPrior
 from bayesreg.storage import container, designs, priors
 from bayesreg.storage.container import Location, Record
+from bayesreg.storage.suffixes import refuse_other_format
 
 # A group that can be worked out again from the draws and the rows is written only up to this size.
 MOST_VALUES = 2_000_000
@@ -31,6 +32,7 @@ _HELD_FIXED = "resolved"
 
 def save(fit: Fit, path: Location) -> None:
     """Write `fit` to one netCDF file. A failure midway leaves any earlier file as it was."""
+    refuse_other_format(path, (".nc",))
     record = {
         "written_by": f"bayesreg {__version__}",
         **designs.encode(fit.problem.design),
