@@ -1,7 +1,7 @@
 """A design as plain data: its formula, what was learnt from the rows, and the rows themselves."""
 
-from collections.abc import Iterator
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
