@@ -14,11 +14,11 @@ type Part = str | pd.DataFrame
 _MOST_ROWS = 60
 
 
-def number(value: float, digits: int = 4) -> str:
+def number(value: float, digits: int = 4, *, zeros: bool = False) -> str:
     """Significant digits, so that 3e-12 never shows as 0.000 nor 12345 as 1.235e+04."""
     if 10**digits <= abs(value) < 1e12:
         return f"{value:.0f}"
-    return f"{value:.{digits}g}"
+    return f"{value:#.{digits}g}".rstrip(".") if zeros and value else f"{value:.{digits}g}"
 
 
 class Table(pd.DataFrame):  # type: ignore[misc]
@@ -84,7 +84,9 @@ def as_html(parts: Sequence[Part], title: str = "") -> str:
     pieces += [
         f"<p>{html.escape(part)}</p>"
         if isinstance(part, str)
-        else formatted(part).to_html(border=0)
+        else formatted(part)
+        .to_html(border=0)
+        .replace('valign="top"', 'style="vertical-align: top"')
         for part in _with_notes(parts)
     ]
     # Without these classes a notebook typesets whatever lies between two prices in R$.
@@ -115,7 +117,9 @@ def _digits(value: float, row: dict[str, Any]) -> int:
 def _cell(value: object, row: dict[str, Any]) -> str:
     if pd.isna(value) is True:
         return "–"
-    return number(value, _digits(value, row)) if isinstance(value, float) else str(value)
+    return (
+        number(value, _digits(value, row), zeros=True) if isinstance(value, float) else str(value)
+    )
 
 
 def _with_notes(parts: Sequence[Part]) -> list[Part]:

@@ -134,10 +134,12 @@ class Fit(Printable):
         """Leave-one-out predictive accuracy, for `az.compare`: exact if it can be, else by PSIS."""
         from bayesreg.analyses import elpd
 
+        self.problem.design.require_density("Leave-one-out")
         return elpd.for_arviz(self._left_out, self.draws.size)
 
     def log_evidence(self) -> float:
         """log p(y), on the scale of the response column."""
+        self.problem.design.require_density("The evidence")
         return evidence.log_evidence(self.problem)
 
     def bayes_factor(self, term: str, *, log: bool = False) -> float:
@@ -146,13 +148,14 @@ class Fit(Printable):
         with np.errstate(over="ignore"):
             return value if log else float(np.exp(value))
 
-    def check(self, statistics: Mapping[str, checks.Statistic] | None = None) -> checks.Checks:
+    def check(self, statistics: checks.Statistics = None) -> checks.Checks:
         """Posterior predictive checks, and the influential rows.
 
         Args:
-            statistics: further checks by name, each a function of the response's values.
+            statistics: further checks, each a function of the response's values: one, a list, or a
+                dict by name.
         """
-        return checks.check(self._replicates, self._left_out, statistics or {})
+        return checks.check(self._replicates, self._left_out, checks.named(statistics))
 
     def row_weights(self) -> pd.Series:
         """How much each row counts under Student-t errors: about 1, and near 0 for an outlier."""

@@ -204,24 +204,29 @@ class Model(Printable):
         """
         return sensitivity.sweep(self.problem, scales, priors, term, prob, elpd)
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            hint = (
+                f" Call .fit() first: model.fit().{name}"
+                if name in vars(Fit) and name[0] != "_"
+                else ""
+            )
+            raise AttributeError(f"A Model has no attribute {name!r}.{hint}")
+
     def parts(self) -> list[Part]:
         dropped = remarks.dropped_rows(self.problem.design)
         return [f"Model: {self.description()}", *filter(None, [dropped]), self.prior.table()]
 
     def description(self) -> str:
         """The formula, the rows and the errors, in a line."""
-        words = [
-            self.formula,
-            f"on {self.n:,} {'weighted ' * bool(self.problem.design.weights_column)}rows",
-        ]
-        if errors := self.problem.errors:
-            df = (
-                f"= {errors.df:g}"
-                if errors.df
-                else f"~ {DF_FLOOR:g} + Exponential(mean={DF_EXCESS:g})"
-            )
-            words.append(f"with Student-t errors, nu {df}")
-        return ", ".join(words)
+        rows = "weighted rows" if self.problem.design.weights_column else "rows"
+        line, errors = f"{self.formula}, on {self.n:,} {rows}", self.problem.errors
+        if not errors:
+            return line
+        if errors.df:
+            return f"{line}, with Student-t errors, nu = {errors.df:g}"
+        return f"{line}, with Student-t errors, nu ~ {DF_FLOOR:g} + Exponential(mean={DF_EXCESS:g})"
 
 
 def rls(
@@ -246,6 +251,6 @@ def rpo(
 
 def _stated(design: Design, prior: AnyPrior, errors: StudentT | None) -> Problem:
     problem = Problem.of(design, prior, errors)
-    if design.dropped:
-        warn(remarks.dropped_rows(design))
+    for remark in filter(None, [remarks.dropped_rows(design), remarks.lookalike_levels(design)]):
+        warn(remark)
     return problem

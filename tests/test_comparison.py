@@ -201,3 +201,45 @@ def test_a_sweep_does_not_reduce_the_data_again(monkeypatch):
     monkeypatch.delattr(Rows, "reduce")
     table = model.sensitivity(scales=np.geomspace(0.1, 10, 50))
     assert table["elpd"].notna().all()
+
+
+def test_a_left_side_with_no_jacobian_is_never_passed_off_as_the_column(six_rows):
+    counts = six_rows.assign(y=[0, 1, 5, 4, 9, 12])
+    fits = {right: fit(f"sqrt(y) ~ {right}", counts) for right in ("x", "1")}
+    for undefined in (fits["x"].loo, fits["x"].log_evidence):
+        with pytest.raises(br.BayesregError, match=r"Make sqrt\(y\) a column"):
+            undefined()
+    assert "log_likelihood" not in fits["x"].idata
+    by_column = fit("y ~ x", counts.assign(y=np.sqrt(counts.y)))
+    assert br.compare(fits).loc["x", "elpd"] == approx(by_column.loo().elpd)
+    median = fits["x"].predict([3], original_scale=True).loc[0, "median"]
+    line = by_column.contrast({"Intercept": 1, "x": 3})
+    assert median == approx(line["median"].item() ** 2)
+
+
+def test_a_prior_held_from_other_rows_is_never_replaced():
+    data = example(30)
+    held = fit("y ~ x", data, br.Model("y ~ x", data.assign(y=data.y * 1e3)).prior)
+    table = br.compare({"held": held, "large": fit("y ~ x + z", data)})
+    assert table.loc["held", "log_evidence"] == approx(held.log_evidence())
+    assert table["probability"].isna().all()
+
+
+def test_one_prior_with_default_parts_is_conditioned_too():
+    data, prior = example(20), br.Prior(slopes=br.Normal(0, sd=10))
+    fits = {f: fit(f, data, prior) for f in ("y ~ x", "y ~ 0 + x")}
+    odds = np.divide(*br.compare(fits).loc[list(fits), "probability"])
+    assert odds == approx(fits["y ~ x"].bayes_factor("Intercept"))
+
+
+def test_editing_a_result_changes_no_other():
+    fitted = br.Model("y ~ x", example()).fit("gibbs", seed=1)
+    before = fitted.loo().elpd, fitted.summary().iloc[0, 0]
+    rows = fitted.check().rows
+    rows["elpd"] = 0
+    fitted.loo().elpd_i[:] = 0
+    fitted.posterior["beta"] *= 100
+    fitted.model.prior.mean[:] = 1000
+    assert (fitted.loo().elpd, fitted.summary().iloc[0, 0]) == before
+    assert fitted.idata.posterior.beta[..., 0].mean() == approx(before[1])
+    assert fitted.model.prior.mean[1] == 0

@@ -55,6 +55,7 @@ def test_exactly_the_incomplete_row_is_dropped(six_rows, formula, index):
     [
         ([1, 2, np.inf, 4, 5, 6], "Column 'x' is infinite at row 2"),
         (["3,5", "4,1", "5", "6,2", "7", "8,0"], "numbers stored as text: row 0 has '3,5'"),
+        (["3,5", "4,1", "n/a", "n/a", "-", "3,5"], "numbers stored as text"),
         ([1, 2, "3O", 4, 5, 6], "numbers stored as text: row 2 has '3O'"),
         (pd.date_range("2024-01-01", periods=6), "dates or times"),
         ([f"0{day}/01/2024" for day in range(1, 7)], "dates or times"),
@@ -74,6 +75,14 @@ def test_columns_that_are_refused(six_rows, column, message):
     ("make", "message"),
     [
         (lambda d: br.Model("y ~ x", d[:0]), "no rows"),
+        (lambda d: br.rls("x", "y"), "values themselves"),
+        (lambda d: br.rls([[1, 2], [3]], [1, 2]), "differ in length"),
+        (lambda d: br.Model(d, "y ~ x"), "formula comes first"),
+        (lambda d: br.Model("y ~ x", d).sensitivity(br.Prior.vague()), "Give a list"),
+        (lambda d: br.Model("y ~ x", d).fit().check({"a": 3}), "must be a function"),
+        (lambda d: br.Model("y ~ x", d).fit().density("x", "abc"), "finite numbers"),
+        (lambda d: br.Model("y ~ x", d).fit().probability("x", np.ones(2)), "finite number"),
+        (lambda d: br.Prior(sigma=1e200), "must lie between"),
         (lambda d: br.rls([], []), "no rows"),
         (lambda d: br.rls(d.x, d.y[:5]), "'y' has 5 rows and 'x' has 6"),
         (lambda d: br.rls(np.ones((5, 2)), d.y), "'x1' has 5 rows and 'y' has 6"),
@@ -134,3 +143,18 @@ def test_rows_of_a_file_go_by_the_line_that_a_spreadsheet_shows(tmp_path):
     path.write_text("Results\n\nx,y\n1,2\n2,\n3,5\n4,4\n5,9\n")
     with pytest.warns(br.BayesregWarning, match=r"missing values \(5\)"):
         assert br.Model("y ~ x", path).fit().predict().index.tolist() == [4, 6, 7, 8]
+
+
+def test_levels_that_differ_only_in_case_are_pointed_out(six_rows):
+    with pytest.warns(br.BayesregWarning, match="both 'Maio' and 'maio'"):
+        br.Model("y ~ g", six_rows.assign(g=["Maio", "maio", "junho"] * 2))
+
+
+def test_long_codes_stay_distinct(six_rows):
+    model = br.Model("y ~ C(id)", six_rows.assign(id=[2**53, 2**53 + 1] * 3))
+    assert model.coefficients[1] == f"C(id)[T.{2**53 + 1}]"
+
+
+def test_a_model_mistaken_for_its_fit_says_so(six_rows):
+    with pytest.raises(AttributeError, match=r"Call \.fit\(\) first"):
+        br.Model("y ~ x", six_rows).summary()

@@ -17,7 +17,7 @@ def data():
 
 
 def design_matrix(model):
-    return pd.DataFrame(model.problem.design.rows("").X, columns=model.coefficients)
+    return pd.DataFrame(model.problem.design.rows().X, columns=model.coefficients)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_columns_and_names_match_formulaic(data, right):
 
 
 def test_a_dot_stands_for_the_other_columns_but_not_the_weights(data):
-    assert br.Model("log(y) ~ . - h", data, weights="k").coefficients == (
+    assert br.Model("log(y) ~ . - h - k", data, weights="k").coefficients == (
         "Intercept",
         "x",
         "z",
@@ -126,7 +126,11 @@ def test_comparisons_make_indicators(data):
         ("y ~ (x + 1)^2", r"I\(x\*\*2\)"),
         ("y ~ x * x", "crossed with itself"),
         ("y ~ x / z", "For a ratio"),
-        ("y ~ x - z", "none to remove"),
+        ("y ~ x - z", "there is no z"),
+        ("y ~ . - Z", "No column named 'Z'"),
+        ("y ~ x * z - x:g", "there is no x:g"),
+        ("y ~ as.factor(k)", r"Write C\(x\)"),
+        ("y ~ x²", r"I\(x\*\*2\)"),
         ("y ~ 2 * x", "no arithmetic"),
         ("y ~ x + 2", "Cannot read|constant"),
         ("y ~ I(x - x.mean())", r"cannot call x.mean\(\).*center\(x\)"),

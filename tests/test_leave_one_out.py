@@ -81,7 +81,7 @@ def test_loo_of_a_wide_model():
 
 def test_leaving_an_outlier_out_can_revive_a_buried_mode():
     model = two_modes()
-    data = model.problem.design.rows("").columns.frame()
+    data = model.problem.design.rows().columns.frame()
     data.loc[5, "y"] += 150
     shifted = br.Model("y ~ 0 + x", data, prior=model.prior)
     np.testing.assert_allclose(

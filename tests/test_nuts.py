@@ -13,12 +13,10 @@ import bayesreg as br
 from bayesreg.engines import nuts
 
 
-def textbook_point(pymc_model, prior, beta, sigma2, nu=None):
+def textbook_point(pymc_model, beta, sigma2, nu=None):
     """The value of each of the model's free variables, as PyMC transforms them."""
-    gamma = beta + np.eye(len(beta))[0] * (beta @ prior.centre)
     t = np.log(sigma2)
-    values = {"beta": beta, "beta_normal": gamma[prior.normal], "beta_flat": gamma[prior.flat]}
-    values |= {"sigma2_log__": t, "log_sigma2": t, "sigma_log__": t / 2, "nu_excess_log__": nu}
+    values = {"beta": beta, "sigma2_log__": t, "sigma_log__": t / 2, "nu_interval__": nu}
     return {each.name: values[each.name] for each in pymc_model.value_vars}
 
 
@@ -46,7 +44,7 @@ def test_nuts_samples_the_textbook_density(name, errors):
         sigma2 = np.exp(data["constants"][-2] + data["constants"][-1] * point.get("v", 0))
         mean, variance = rotation.conditional(np.array(sigma2))
         beta = rotation.base + rotation.basis @ (mean + np.sqrt(variance) * point["w"])
-        at = textbook_point(textbook, model.prior, beta, sigma2, point.get("nu_excess_log__"))
+        at = textbook_point(textbook, beta, sigma2, point.get("nu_interval__"))
         gaps.append(ours(point) - np.log(variance).sum() / 2 - theirs(at))
     assert np.ptp(gaps) < 1e-8
 
@@ -160,3 +158,38 @@ def test_correct_samplers_rarely_fail_or_warn(n, prior, recwarn):
     assert failed <= runs / 100
     for engine in ("Gibbs", "NUTS"):
         assert sum(engine in each for each in warned) <= runs / 100
+
+
+SIGNED = br.Prior(slopes={"z": pz.Truncated(pz.Laplace(0, 2), upper=0)}, sigma2=NOISE)
+
+
+@pytest.mark.parametrize(
+    ("prior", "errors"),
+    [(PRIORS["reference"], None), (PRIORS["zellner"], None), (SIGNED, None), (None, br.StudentT())],
+)
+def test_a_fits_idata_holds_every_free_variable_of_the_pymc_model(prior, errors):
+    free = br.Model("y ~ x + z", example(), prior=prior, errors=errors).to_pymc().free_RVs
+    assert {each.name for each in free} == {"beta", "sigma2", *["nu"] * bool(errors)}
+
+
+def test_pymc_predicts_from_a_fits_idata():
+    model = br.Model("y ~ x + z", example(), prior=PRIORS["zellner"])
+    fit = model.fit(seed=1)
+    with model.to_pymc():
+        pm.set_data({"X": [[1, 9, 0]]})
+        new = pm.sample_posterior_predictive(
+            fit.idata, predictions=True, progressbar=False, random_seed=1
+        )
+    expected = fit.predict({"x": [9], "z": [0]}).iloc[0]
+    assert new.predictions.y.mean() == approx(expected["mean"], abs=4 * expected["sd"] / 4000**0.5)
+
+
+def test_a_prior_of_several_kinds_keeps_its_density_and_bounds_in_pymc():
+    model = br.Model("y ~ x + z", example(), prior=SIGNED)
+    beta, point = model.to_pymc()["beta"], np.array([1.0, 2.0, -0.5])
+    expected = model.prior.log_density(point[None], np.ones(1))[0]
+    assert pm.logp(beta, point).eval(mode="FAST_COMPILE") == approx(expected)
+    assert pm.draw(beta, 200, random_seed=1, mode="FAST_COMPILE")[:, 2].max() <= 0
+    with model.to_pymc():
+        trace = pm.sample(300, chains=1, random_seed=1, progressbar=False, quiet=True)
+    assert trace.posterior.beta.sel(coef="z").max() < 0

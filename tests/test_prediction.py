@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import statsmodels.formula.api as smf
 from oracle import PRIORS, example
 from pytest import approx
+from scipy import special
 
 import bayesreg as br
 
@@ -123,3 +125,37 @@ def test_a_seed_gives_the_same_draws_however_the_rows_were_reduced(name):
     first = br.Model("y ~ x + z", data, prior=PRIORS[name]).fit(seed=1)
     second = br.Model("y ~ x + z", data[::-1], prior=PRIORS[name]).fit(seed=1)
     np.testing.assert_allclose(first.posterior.beta, second.posterior.beta, atol=1e-8)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    "left", ["-1 / y", "1 / y", "y**2", "y**3", "y**-2", "logit(y / 40 + 0.5)"]
+)
+def test_transforming_back_keeps_to_the_datas_branch(six_rows, left, sign):
+    fit = br.Model(
+        f"I({left}) ~ x", six_rows.assign(y=sign * six_rows.y), prior=PRIORS["reference"]
+    ).fit()
+    found = fit.predict([3], original_scale=True).iloc[0]
+    assert found["lower"] < found["median"] < found["upper"]
+    again = eval(left, {"y": found["median"], "logit": special.logit})
+    assert again == approx(fit.predict([3]).loc[0, "mean"])
+    assert np.sign(found["median"]) == sign
+
+
+def test_every_way_of_giving_new_rows(data):
+    fit = br.Model("y ~ x", data).fit()
+    expected = fit.predict(data[:1]).to_numpy()
+    for new in (
+        data.x[0],
+        data.x[:1],
+        data.loc[0],
+        pl.Series(data.x[:1]),
+        pd.DataFrame([data.x[0]]),
+    ):
+        np.testing.assert_allclose(fit.predict(new), expected)
+    with pytest.raises(br.BayesregError, match="this Series is 'z'"):
+        fit.predict(data.z)
+    weighted = br.Model("y ~ x", data, weights="w").fit()
+    assert weighted.predict(weights=4).equals(weighted.predict(data, weights=4))
+    flags = br.Model("y ~ b", data.assign(b=pd.Categorical(data.z > 0))).fit()
+    np.testing.assert_allclose(flags.predict({"b": data.z > 0}), flags.predict())

@@ -40,7 +40,8 @@ def test_extreme_units_keep_the_t_ratio(six_rows, scale, origin):
     fit = br.rls(six_rows.x * scale + origin, six_rows.y, prior=br.Prior.reference()).fit()
     slope = fit.summary().loc["beta[x]"]
     assert slope["mean"] / slope["sd"] * np.sqrt(2) == approx(19.753, abs=5e-4)  # t₄ has variance 2
-    assert f"{0.96 / scale:.4g}" in repr(fit) or "960000000" in repr(fit)
+    printed = next(line for line in repr(fit).splitlines() if line.startswith("beta[x]"))
+    assert float(printed.split()[1]) == approx(0.96 / scale, rel=1e-4, abs=0)
 
 
 @pytest.mark.parametrize("builder", [br.rls, br.rpo])

@@ -98,3 +98,26 @@ def test_a_row_that_psis_cannot_score_is_refitted():
     error = np.sqrt(2) * az.mcse(density / density.mean())
     assert fit.loo().elpd_i[-1].item() == approx(np.log(density.mean()), abs=4 * error)
     assert fit.check().influential == [29]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_an_outlier_of_high_leverage_does_not_scale_the_default(seed):
+    rng = np.random.default_rng(seed)
+    x = np.sort(rng.lognormal(size=30))
+    y = 1 + 2 * x + rng.normal(size=30)
+    clean, spoilt = (
+        br.rls(x, y + size * (x == x[-1]), errors=br.StudentT()).prior for size in (0, 1e6)
+    )
+    assert spoilt.sigma2.scale == approx(clean.sigma2.scale, rel=0.5)
+    assert spoilt.gamma_sd == approx(clean.gamma_sd, rel=0.5)
+
+
+def test_rows_on_an_exact_line_leave_no_scale():
+    x = np.arange(30.0)
+    with pytest.raises(br.BayesregError, match="exactly on one line"):
+        br.rls(x, 2 * x + 100 * (x == 9), errors=br.StudentT()).fit()
+
+
+def test_errors_with_no_variance_predict_none():
+    fit = br.rls(*thirty_rows(0), errors=br.StudentT(2)).fit(seed=1, draws=2000)
+    assert fit.predict([1]).loc[0, "sd"] == np.inf

@@ -28,9 +28,9 @@ _RESERVED = {*_SAMPLE, "obs", "coef", "sample", "y", "beta", "sigma", "sigma2", 
 
 
 def parameters(problem: Problem, draws: Draws) -> xr.Dataset:
-    scalars = {name: (_SAMPLE, values) for name, values in draws.scalars.items()}
+    scalars = {name: (_SAMPLE, values.copy()) for name, values in draws.scalars.items()}
     coords = _sample_coords(draws) | {"coef": list(problem.design.names)}
-    return xr.Dataset({"beta": ((*_SAMPLE, "coef"), draws.beta), **scalars}, coords)
+    return xr.Dataset({"beta": ((*_SAMPLE, "coef"), draws.beta.copy()), **scalars}, coords)
 
 
 def inference_data(posterior: Replicates) -> xr.DataTree:
@@ -47,7 +47,7 @@ def inference_data(posterior: Replicates) -> xr.DataTree:
         groups["posterior_predictive"] = _by_row(
             posterior, rows, partial(posterior.responses, rows)
         )
-        if not perfect:
+        if not perfect and problem.design.has_density:
             groups["log_likelihood"] = _by_row(
                 posterior, rows, partial(_log_likelihood, posterior, rows)
             )
@@ -70,7 +70,11 @@ def prior_data(prior: Replicates) -> xr.DataTree:
 def prediction_groups(posterior: Replicates, new: Rows) -> dict[str, xr.Dataset]:
     new.columns.refuse(new.columns.missing(), "A value is missing", "Draws need complete rows.")
     new.X  # noqa: B018  (an unseen level should fail now, not when the draws are first read)
-    fresh = Replicates(posterior.problem, posterior.draws, posterior.seed + 1)
+    fresh = Replicates(
+        posterior.problem,
+        posterior.draws,
+        int(np.random.default_rng([posterior.seed, 6]).integers(2**63)),
+    )
     return {
         "predictions": _by_row(fresh, new, partial(fresh.responses, new)),
         "predictions_constant_data": _predictors(new),

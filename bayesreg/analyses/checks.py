@@ -1,6 +1,6 @@
 """Posterior predictive checks: could the model have produced data like this?"""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -12,24 +12,17 @@ from bayesreg.analyses import discrepancies
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
 from bayesreg.data.design import Rows
+from bayesreg.data.formula import quoted
 from bayesreg.display import Table
 from bayesreg.engines.draws import Draws
+from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError, listing
 
 type Statistic = Callable[[Array], float]
+type Statistics = Statistic | Sequence[Statistic] | Mapping[str, Statistic] | None
 
 ALARM = 0.01  # for each check, so that all together raise one in about 20 sound analyses
 _LARGE = 10_000  # rows, from which the statistics' Normal limits stand in for simulation
-_ADVICE = {
-    "curvature": "The residuals curve. Try a term such as I(x**2), or a logarithm.",
-    "unequal spread": "The spread of the residuals changes. Try log(y), or weights.",
-    "skew": "The residuals are skewed. Try log(y), or look for an outlier.",
-    "heavy tails": "The residuals have heavy tails or outliers. Try errors=br.StudentT().",
-    "serial correlation": "Neighbouring rows' residuals are alike, or alternate, so the intervals "
-    "are wrong. If the rows are sorted by a predictor, suspect a curve.",
-    "line": "The posterior line misses the data: the coefficients' prior pulls it away.",
-    "sigma": "The posterior σ does not match the residuals: a prior is holding it elsewhere.",
-}
 
 
 class Checks(Table):
@@ -49,6 +42,20 @@ class Checks(Table):
         return not self["alarm"].any()
 
 
+def named(statistics: Statistics) -> Mapping[str, Statistic]:
+    if not isinstance(statistics, Mapping):
+        several = statistics if isinstance(statistics, Sequence) else filter(None, [statistics])
+        statistics = {
+            name
+            if (name := getattr(each, "__name__", "")).isidentifier()
+            else f"statistic {k}": each
+            for k, each in enumerate(several, 1)
+        }
+    if not all(map(callable, statistics.values())):
+        raise BayesregError('Each statistic must be a function of y, as in {"largest": np.max}.')
+    return statistics
+
+
 def check(posterior: Replicates, by_row: pd.DataFrame, own: Mapping[str, Statistic]) -> Checks:
     problem = posterior.problem
     rows, system = problem.design.rows("check()"), problem.design.system
@@ -64,29 +71,38 @@ def check(posterior: Replicates, by_row: pd.DataFrame, own: Mapping[str, Statist
 
     table = Checks(list(results.values()), index=list(results), columns=["statistic", "p_value"])
     table["alarm"] = table["p_value"] <= ALARM
-    advice = dict(_ADVICE)
-    if problem.errors:
-        advice["heavy tails"] = (
-            "Some rows are extreme even for Student-t errors: see row_weights()."
-        )
-    table.rows, table.influential = by_row, by_row.index[by_row["influential"]].tolist()
+    advice = _advice(problem)
+    table.rows, table.influential = by_row.copy(), by_row.index[by_row["influential"]].tolist()
     alarms = [
         advice.get(name, f"The model does not reproduce {name}.")
         for name in table.index[table["alarm"]]
     ]
-    table.noting(
-        f"p_value is the chance of a replicate as extreme as the data; {ALARM} raises an alarm.",
-        *(
-            alarms
-            or [
-                "No check raises an alarm."
-                + " With so few rows, only a gross misfit would." * (len(rows) < 20)
-            ]
-        ),
-        f"Influential rows: {listing(table.influential)}. Each moves the fit a lot."
-        * bool(table.influential),
-    )
+    table.noting(f"p_value is the chance of a replicate so extreme; {ALARM} or less is an alarm.")
+    table.noting(*alarms)
+    if not alarms:
+        few = " With so few rows, only a gross misfit would." if len(rows) < 20 else ""
+        table.noting(f"No check raises an alarm.{few}")
+    if table.influential:
+        table.noting(f"Influential rows: {listing(table.influential)}. Each moves the fit a lot.")
     return table
+
+
+def _advice(problem: Problem) -> dict[str, str]:
+    """What to try next, leaving out what the model does already."""
+    left, weighted = problem.design.formula.response, problem.design.weights_column
+    transform = f"log({quoted(left.label)})" if left.operation == "column" else "another transform"
+    robust = "See row_weights()." if problem.errors else "Try errors=br.StudentT()."
+    return {
+        "curvature": f"The residuals curve. Try a further term such as I(x**2), or {transform}.",
+        "unequal spread": f"The spread of the residuals changes. Try {transform}, or "
+        + ("other weights." if weighted else "weights."),
+        "skew": f"The residuals are skewed. Try {transform}, or look for an outlier.",
+        "heavy tails": f"The residuals have heavy tails or outliers. {robust}",
+        "serial correlation": "Neighbouring rows' residuals are alike, or alternate, so the "
+        "intervals are wrong. If the rows are sorted by a predictor, suspect a curve.",
+        "line": "The posterior line misses the data: the coefficients' prior pulls it away.",
+        "sigma": "The posterior σ does not match the residuals: a prior is holding it elsewhere.",
+    }
 
 
 def _residual_checks(posterior: Replicates, rows: Rows) -> dict[str, tuple[float, float]]:

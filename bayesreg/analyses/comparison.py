@@ -20,6 +20,7 @@ from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError, listing
 from bayesreg.priors.resolved import ResolvedPrior
+from bayesreg.priors.stated import Prior
 
 
 def require_same_data(designs: Mapping[str, Design]) -> None:
@@ -37,7 +38,7 @@ def require_same_data(designs: Mapping[str, Design]) -> None:
                 "compared. To transform the response, do it in the formula: log(y) ~ x."
             )
         left_sides = {each.formula.response.label for each in (reference, design)}
-        if len(left_sides) > 1 and (reference.log_jacobian is None or design.log_jacobian is None):
+        if len(left_sides) > 1 and not (reference.has_density and design.has_density):
             raise BayesregError(
                 f"{pair} cannot be put on one scale: {listing(left_sides)} are not smooth "
                 "one-to-one functions of each other on this data."
@@ -61,11 +62,13 @@ def compare(problems: Mapping[str, Problem], pointwise: Mapping[str, Array]) -> 
     )
     table = Table(table.sort_values("elpd", ascending=False, kind="stable"))
     approximate = listing(name for name, each in problems.items() if not each.exact)
-    estimated = f"The elpd of {approximate} is estimated by PSIS." * bool(approximate)
-    return table.noting(*_verdict(table), remark, estimated)
+    estimated = f"The elpd of {approximate} is estimated by PSIS." if approximate else ""
+    return table.noting(
+        *_verdict(table, by_default=all(map(_has_defaults, problems.values()))), remark, estimated
+    )
 
 
-def _verdict(table: pd.DataFrame) -> list[str]:
+def _verdict(table: pd.DataFrame, *, by_default: bool) -> list[str]:
     best, others = table.index[0], table.iloc[1:]
     # A difference under 4 is small whatever its standard error, which is unreliable there.
     close = others.index[-others["elpd_diff"] < np.maximum(4, 2 * others["dse"])]
@@ -84,7 +87,7 @@ def _verdict(table: pd.DataFrame) -> list[str]:
     if grade == "weak":
         return [*lines, f"By the evidence, {first[0]} and {second[0]} cannot be told apart."]
     lines.append(f"There is {grade} evidence for {first[0]}, taking equal odds beforehand.")
-    if first[0] != best or (second[0] in close and grade != "positive"):
+    if first[0] != best or (second[0] in close and grade != "positive" and not by_default):
         lines.append(
             "The two answer different questions. The evidence scores predictions made from the "
             "prior alone, so it penalises a wide prior however well the model fits (Lindley's "
@@ -112,21 +115,31 @@ def _evidence(problems: Mapping[str, Problem]) -> tuple[Array, Array, str]:
             parts = evidence.improper_parts(problem)
             return left_out(f"{name} has an improper prior on {parts}, so no evidence.")
 
-    largest = max(problems, key=lambda name: len(problems[name].design.names))
-    scaled_to_own = [p for p in each if p.prior.defaults.intersection(p.prior.names)]
-    if all(_same_columns(p.design, scaled_to_own[0].design) for p in scaled_to_own[1:]):
+    # A default is scaled to its own model, so between different models it needs conditioning.
+    with_defaults = list(filter(_has_defaults, each))
+    one_statement = all((p.stated or Prior()) == (each[0].stated or Prior()) for p in each)
+    rivals = each if one_statement and with_defaults else with_defaults
+    if all(_same_columns(p.design, rivals[0].design) for p in rivals[1:]):
         remark = "Each evidence is undefined, but not their ratios: the improper parts are shared."
         logs = [p.normal_twin.log_evidence + np.sum(log_jacobian(p)) for p in each]
-        return own, softmax(logs), remark * bool(np.isnan(own).any())
+        return own, softmax(logs), remark if np.isnan(own).any() else ""
+
+    largest = max(problems, key=lambda name: len(problems[name].design.names))
+    unlike = "default priors, each scaled to its own model, give evidence that is not comparable"
+    if not one_statement or not problems[largest].prior.normal.all():
+        return left_out(f"{unlike}. Give all the models one proper Prior, or state each in full.")
     conditioned = np.array([_conditioned_evidence(p, problems[largest]) for p in each])
     if np.isnan(conditioned).any():
         return left_out(
-            "default priors, each scaled to its own model, give evidence that is not comparable, "
-            "and these models are not nested in one whose prior could serve for all. State the "
-            "priors to get probabilities."
+            f"{unlike}, and these models are not nested in one whose prior could serve for all. "
+            "State the priors to get probabilities."
         )
-    remark = f"The evidence uses the default prior of {largest}, conditioned on each smaller model."
+    remark = f"The evidence uses the prior of {largest}, conditioned on each smaller model."
     return conditioned, softmax(conditioned), remark
+
+
+def _has_defaults(problem: Problem) -> bool:
+    return not problem.prior.defaults.isdisjoint(problem.prior.names)
 
 
 def _share_improper_parts(problems: list[Problem]) -> bool:
@@ -149,18 +162,14 @@ def _same_columns(first: Design, second: Design) -> bool:
 
 def _conditioned_evidence(small: Problem, large: Problem) -> float:
     """The evidence of `small` under the prior of `large`, restricted to it; NaN if not nested."""
-    for problem in (small, large):
-        if not problem.prior.defaults.issuperset(problem.prior.names):
-            return np.nan
-    both_default = "sigma2" in small.prior.defaults & large.prior.defaults
-    if not both_default and small.prior.variance != large.prior.variance:
-        return np.nan
     if small is large:
         return evidence.log_evidence(large)
     if (directions := _embedding(small.design, large.design)) is None:
         return np.nan
     mean, root, variance = large.prior.restricted(directions)
-    prior = ResolvedPrior(small.prior.names, mean, root, small.prior.normal, 0 * mean, variance)
+    prior = ResolvedPrior(
+        small.prior.names, mean, root, np.full(len(mean), True), 0 * mean, variance
+    )
     return Exact.of(small.system, prior).log_evidence + float(np.sum(log_jacobian(small)))
 
 
@@ -188,7 +197,7 @@ def _embedding(small: Design, large: Design) -> Array | None:
 def _different_drops(first: Design, second: Design) -> bool:
     if first.streamed or second.streamed or not (first.dropped and second.dropped):
         return False
-    return list(first.rows("").columns.dropped) != list(second.rows("").columns.dropped)
+    return list(first.rows().columns.dropped) != list(second.rows().columns.dropped)
 
 
 def _fingerprint(design: Design) -> bytes:

@@ -121,7 +121,7 @@ def gap_faults(first: str, second: str, names: list[str], gaps: Array, allowed: 
     if not (gaps > allowed).any():
         return []
     row, column = np.unravel_index(np.nanargmax(gaps), gaps.shape)
-    statistic = STATISTICS[column] + " quantile" * bool(column > 1)
+    statistic = STATISTICS[column] + (" quantile" if column > 1 else "")
     return [
         f"{first} misses {second}: the {statistic} of {names[row]} is off by "
         f"{number(gaps[row, column], 3)} Monte Carlo standard errors, where chance allows "
@@ -139,9 +139,11 @@ def two_modes(problem: Problem) -> str:
         for peak, mass in zip(peaks, masses, strict=True)
         if mass > 1e-3
     ]
-    return (len(modes) > 1) * (
+    return (
         f"The posterior has more than one mode ({' and '.join(modes)}), because the prior and the "
         "data conflict. A sampler tends to sit in one mode; the exact engine weighs them all."
+        if len(modes) > 1
+        else ""
     )
 
 

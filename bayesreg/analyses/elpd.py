@@ -30,7 +30,9 @@ class LeaveOneOut(ELPDDataLOO):  # type: ignore[misc]
 
 def for_arviz(pointwise: pd.DataFrame, samples: int) -> LeaveOneOut:
     def by_row(name: str) -> xr.DataArray:
-        return xr.DataArray(pointwise[name].to_numpy(), {"obs": row_coordinate(pointwise.index)})
+        return xr.DataArray(
+            pointwise[name].to_numpy(copy=True), {"obs": row_coordinate(pointwise.index)}
+        )
 
     elpd, by_psis = pointwise["elpd"].to_numpy(), "pareto_k" in pointwise
     return LeaveOneOut(

@@ -1,7 +1,7 @@
 """Summaries of the posterior, and questions about single parameters and contrasts."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from bayesreg.engines.exact import Exact
 from bayesreg.engines.marginals import Marginals, Sample, interval
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError, listing
+from bayesreg.priors.distributions import numbers
 
 # A parameter's name, or a weighted sum of coefficients such as {"a": 1, "b": -1}.
 type Quantity = str | Mapping[str, float]
@@ -39,9 +40,9 @@ def coefficient_marginals(posterior: Exact | Draws, p: int) -> Iterator[Marginal
 
 
 def summary(problem: Problem, draws: Draws, method: str, prob: float, hdi: bool) -> Table:
-    def table(posterior: Exact | Draws) -> Array:
+    def table(posterior: Exact | Draws, scalars: Iterable[str] = draws.scalars) -> Array:
         coefficients = coefficient_marginals(posterior, len(problem.labels))
-        each = (*coefficients, *map(posterior.scalar, draws.scalars))
+        each = (*coefficients, *map(posterior.scalar, scalars))
         return np.vstack([described(marginals, prob, hdi) for marginals in each])
 
     values = table(problem.normal_twin if method == "exact" else draws)
@@ -49,16 +50,19 @@ def summary(problem: Problem, draws: Draws, method: str, prob: float, hdi: bool)
     if method != "exact":
         from bayesreg.analyses.convergence import diagnostics
 
-        if problem.exact:  # a sample always has moments, even where the posterior has none
-            moments = table(problem.exact)[:, :2]
-            result[["mean", "sd"]] = np.where(np.isfinite(moments), values[:, :2], moments)
+        # A sample always has moments, even where the posterior has none. The tails are the twin's.
+        moments = table(problem.normal_twin, ("sigma", "sigma2"))[:, :2]
+        found = values[: len(moments), :2]
+        result.iloc[: len(moments), :2] = np.where(np.isfinite(moments), found, moments)
         result[["mcse_mean", "ess_bulk", "ess_tail", "r_hat"]] = diagnostics(draws)
     heavy = result.index[~np.isfinite(result[["mean", "sd"]].to_numpy()).all(axis=1)]
-    return result.noting(
-        _interval_note(prob, hdi),
-        f"With so few rows the tails are too heavy for {listing(heavy)} to have both a mean and an "
-        "sd. The median and the interval stand." * bool(len(heavy)),
-    )
+    result.noting(_interval_note(prob, hdi))
+    if len(heavy):
+        result.noting(
+            f"With so few rows the tails are too heavy for {listing(heavy)} to have both a mean "
+            "and an sd. The median and the interval stand."
+        )
+    return result
 
 
 def marginal(problem: Problem, draws: Draws, quantity: Quantity) -> Marginals:
@@ -88,8 +92,7 @@ def position(problem: Problem, name: str) -> int:
 def probability(marginals: Marginals, lower: float | None, upper: float | None) -> float:
     if lower is None and upper is None:
         raise BayesregError("Give lower=, upper= or both: lower=0 asks for P(term > 0).")
-    low = -np.inf if lower in (None, -np.inf) else arguments.finite("lower", lower)
-    high = np.inf if upper in (None, np.inf) else arguments.finite("upper", upper)
+    low, high = _bound("lower", lower, -np.inf), _bound("upper", upper, np.inf)
     if low > high:
         raise BayesregError(f"lower must not exceed upper; got {lower} and {upper}.")
     below = marginals.cdf(np.array([[low], [high]]))[:, 0]
@@ -118,7 +121,7 @@ def density(marginals: Marginals, name: str, at: object = None) -> pd.Series:
         # Even steps cover the range, and quantiles resolve any narrow peak within it.
         quantiles = marginals.quantile(np.linspace(0.001, 0.999, 150)[:, None])[:, 0]
         at = np.union1d(quantiles, np.linspace(quantiles[0], quantiles[-1], 250))
-    points = np.atleast_1d(np.asarray(at, dtype=float))
+    points = np.ravel(numbers("at", at))
     heights = marginals.pdf(points[:, None])[:, 0]
     return pd.Series(heights, index=pd.Index(points, name=name), name="density")
 
@@ -142,6 +145,11 @@ def label(quantity: Quantity) -> str:
         return quantity
     terms = " + ".join(f"{weight:g} × {name}" for name, weight in quantity.items())
     return re.sub(r"(?<![\d.])1 × ", "", terms).replace("+ -", "- ")
+
+
+def _bound(name: str, value: object, unbounded: float) -> float:
+    is_open = value is None or (isinstance(value, float) and value == unbounded)
+    return unbounded if is_open else arguments.finite(name, value)
 
 
 def _interval_note(prob: float, hdi: bool) -> str:

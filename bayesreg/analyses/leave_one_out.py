@@ -40,7 +40,7 @@ def pointwise(problem: Problem) -> pd.DataFrame:
 
 def log_jacobian(problem: Problem) -> Array | float:
     """What puts a row's density on the scale of the response column, where that is possible."""
-    return 0.0 if problem.design.log_jacobian is None else problem.design.log_jacobian
+    return problem.design.log_jacobian if problem.design.has_density else 0.0
 
 
 @dataclass(frozen=True)

@@ -17,14 +17,16 @@ _COLUMNS = ["mean", "mean_lower", "mean_upper", "lower", "upper", "mean_sd", "sd
 
 def predict(replicates: Replicates, new: Rows, prob: float, original_scale: bool) -> Table:
     design, exact = replicates.problem.design, replicates.problem.exact
-    posterior = exact or replicates.draws
+    posterior, errors = exact or replicates.draws, replicates.problem.errors
     back = original_scale and design.formula.response.operation != "column"
 
     def bands(rows: Rows) -> Array:
         line, observation = posterior.linear(rows.X), noisy(rows)
         centre = line.quantile(0.5) if back else line.mean
         places = np.vstack([centre, interval(line, prob), interval(observation, prob)])
-        return np.vstack([places + rows.offset, line.sd, observation.sd])
+        boundless = bool(errors and errors.df and errors.df <= 2)
+        sd = np.full(len(rows), np.inf) if boundless else observation.sd
+        return np.vstack([places + rows.offset, line.sd, sd])
 
     def noisy(rows: Rows) -> Marginals:
         if exact:
@@ -66,7 +68,7 @@ def tabulated(
     return table.noting(
         f"{100 * prob:g}% intervals for {scale}: {line}_lower to {line}_upper for the line, and "
         "lower to upper for a new observation.",
-        f"For {column} itself, pass original_scale=True." * (transformed and not back),
+        (f"For {column} itself, pass original_scale=True." if transformed and not back else ""),
     )
 
 

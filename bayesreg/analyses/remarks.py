@@ -22,15 +22,24 @@ _ADVICE = "Leave that prior out to get the default, which follows the data's uni
 def dropped_rows(design: Design) -> str:
     if not design.dropped:
         return ""
-    labels = "" if design.streamed else f" ({listing(design.rows('').columns.dropped, most=5)})"
+    labels = "" if design.streamed else f" ({listing(design.rows().columns.dropped, most=5)})"
     rows = "1 row was" if design.dropped == 1 else f"{design.dropped:,} rows were"
     return f"{rows} dropped for missing values{labels}, leaving {design.n:,}."
+
+
+def lookalike_levels(design: Design) -> str:
+    for factor in design.formula.factors:
+        spellings: dict[str, object] = {}
+        for level in design.coding.levels(factor) or ():
+            if (twin := spellings.setdefault(str(level).strip().casefold(), level)) != level:
+                return f"{factor.label} has both {twin!r} and {level!r}, which count as two levels."
+    return ""
 
 
 def discounted_rows(weights: pd.Series) -> str:
     low = weights[weights < 0.25].sort_values()
     named = listing((f"{label} ({number(weight, 2)})" for label, weight in low.items()), most=8)
-    return f"Discounted rows, with their weights: {named}." * bool(len(low))
+    return f"Discounted rows, with their weights: {named}." if len(low) else ""
 
 
 def warnings(problem: Problem) -> list[str]:

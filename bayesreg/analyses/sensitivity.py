@@ -28,6 +28,8 @@ def sweep(
     design = problem.design
     first_slope = int(design.formula.intercept and len(design.names) > 1)
     j = first_slope if term is None else estimates.position(problem, term)
+    if not all(isinstance(each, Iterable | None) for each in (scales, priors)):
+        raise BayesregError("Give a list, as in scales=[0.1, 1, 10] or [br.Prior.vague()].")
     if scales is not None and priors is not None:
         raise BayesregError("Give scales= or priors=, but not both.")
     if isinstance(priors, list | tuple | np.ndarray) and all(isinstance(p, Real) for p in priors):
@@ -59,7 +61,11 @@ def sweep(
     table = Table(rows, index=index).noting(
         f"The posterior of {design.names[j]}, with its {100 * prob:g}% interval and the Bayes "
         "factor for keeping it.",
-        "scale multiplies the prior's sd: 1 is the model's own prior." * (index.name == "scale"),
+        (
+            "scale multiplies the prior's sd: 1 is the model's own prior."
+            if index.name == "scale"
+            else ""
+        ),
         *reasons,
     )
     table.attrs["term"] = design.names[j]

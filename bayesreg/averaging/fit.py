@@ -1,6 +1,5 @@
 """An average over models: a Fit that also says which terms matter."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -101,7 +100,7 @@ class Average(Fit):
         with np.errstate(over="ignore"):
             return value if log else float(np.exp(value))
 
-    def check(self, statistics: Mapping[str, checks.Statistic] | None = None) -> checks.Checks:
+    def check(self, statistics: checks.Statistics = None) -> checks.Checks:
         """As `Fit.check`."""
         table = super().check(statistics)
         table.noting(

@@ -94,7 +94,7 @@ class AveragedModel(Model):
 
     def description(self) -> str:
         count = len(self.problem.mixture.space.codes)
-        return f"{count:,} model{'s' * (count > 1)} within {super().description()}"
+        return f"{count:,} model{('s' if count > 1 else '')} within {super().description()}"
 
     def assumptions(self) -> list[str]:
         """The priors, the forced terms and the dropped rows, in sentences."""
@@ -102,7 +102,7 @@ class AveragedModel(Model):
         slopes = f"g-prior with g = {number(g)}" if g else "Zellner–Siow"
         sentences = [
             f"Prior on the slopes: {slopes}. Prior on the models: {space.model_prior}.",
-            f"In every model: {listing(space.always)}." * bool(space.always),
+            (f"In every model: {listing(space.always)}." if space.always else ""),
             remarks.dropped_rows(self.problem.design),
         ]
         return list(filter(None, sentences))

@@ -106,7 +106,9 @@ class Coding:
             labels = [level_label(level) for level in levels]
             if reduced and factor.options.get("sum"):
                 return [f"{factor.label}[S.{label}]" for label in labels[:-1]]
-            return [f"{factor.label}[{'T.' * reduced}{label}]" for label in labels[reduced:]]
+            return [
+                f"{factor.label}[{('T.' if reduced else '')}{label}]" for label in labels[reduced:]
+            ]
         if factor.operation in transforms.BASES:
             width = transforms.basis_width(factor.operation, factor.options)
             return [f"{factor.label}[{k + 1}]" for k in range(width)]
@@ -194,4 +196,5 @@ def _merged(subsets: list[frozenset[Expression]]) -> list[dict[Expression, bool]
 
 
 def _loosely(name: str) -> str:
-    return name.replace(" ", "").replace("`", "").replace("^", "**")
+    plain = name.replace(" ", "").replace("`", "").replace("^", "**")
+    return ":".join(sorted(plain.split(":")))

@@ -14,6 +14,7 @@ from bayesreg.errors import BayesregError, unknown_name
 type Values = Array | pd.Categorical
 
 _NUMBER = re.compile(r"[\s(]*[-+−]?(R?\$|€|£)?\s*[-+−]?[.,]?\d[\d.,\s]*([eE][-+]?\d+)?[\s%€)-]*")
+_NOTHING = re.compile(r"\W*(n\W?[ad]|nan|null|none|missing|sem dados?)?\W*", re.IGNORECASE)
 _DATE = re.compile(r"\s*\d{1,4}[-/]\d{1,2}[-/]\d{1,4}([ T].*)?")
 
 
@@ -66,21 +67,33 @@ def column_names(data: Any) -> list[Any]:
     return list(_other_frame(data).columns)
 
 
+def require_columns(names: Sequence[str], available: Sequence[Any]) -> None:
+    known = set(available)
+    if (name := next((each for each in names if each not in known), None)) is None:
+        return
+    if name[-1:] in ("²", "³"):
+        power = 2 if name.endswith("²") else 3
+        raise BayesregError(
+            f"No column named {name!r}. For a power, write I({name[:-1]}**{power})."
+        )
+    raise unknown_name("column", name, available, owner="The data")
+
+
 def select(
     data: Any, names: Sequence[str], labels: Collection[str] = (), extra: Mapping[str, Any] = {}
 ) -> Columns:
     """Copy `names` out of a table, beside the `extra` columns. Only `labels` may hold any text."""
-    available = column_names(data)
-    for name in set(names).difference(available):
-        raise unknown_name("column", name, available, owner="The data")
+    require_columns(names, column_names(data))
     index = None
     if isinstance(data, pd.DataFrame):
         index = data.index
-        for name in set(names).intersection(data.attrs.get("ambiguous", ())).difference(labels):
-            if data[name].dtype.kind not in "fiu":
-                raise BayesregError(data.attrs["ambiguous"][name])
-        for name in set(names).intersection(data.columns[data.columns.duplicated()]):
-            raise BayesregError(f"The data has more than one column named {name!r}.")
+        ambiguous = data.attrs.get("ambiguous", {})
+        repeated = set(data.columns[data.columns.duplicated()])
+        for name in names:
+            if name in repeated:
+                raise BayesregError(f"The data has more than one column named {name!r}.")
+            if name in ambiguous and name not in labels and data[name].dtype.kind not in "fiu":
+                raise BayesregError(ambiguous[name])
     elif not isinstance(data, Mapping):
         frame = _other_frame(data)
         index = pd.RangeIndex(len(frame))
@@ -147,7 +160,9 @@ def _one_dimensional(name: str, column: Any) -> Any:
     if isinstance(column, pd.Series | pd.Categorical):
         return column
     if isinstance(column, np.ma.MaskedArray):
-        column = np.ma.filled(column.astype(float), np.nan)
+        column = np.ma.filled(
+            column.astype(float if column.dtype.kind in "fiub" else object), np.nan
+        )
     elif hasattr(column, "to_pandas"):
         return _one_dimensional(name, column.to_pandas()).array
     # A list goes through objects, or NumPy would spell a NaN among words as the word "nan".
@@ -158,6 +173,9 @@ def _one_dimensional(name: str, column: Any) -> Any:
 
 
 def _values(name: str, column: Any, is_label: bool, index: pd.Index) -> Values:
+    long_codes = is_label and column.dtype.kind in "iu" and (np.abs(column) > 2**53).any()
+    if long_codes:  # which floats would run together
+        return _categorical(pd.Categorical(pd.Series(column).astype("str")))
     if column.dtype.kind in "fiub":
         if isinstance(column.dtype, np.dtype):
             return np.array(getattr(column, "values", column), dtype=float)
@@ -182,15 +200,15 @@ def _values(name: str, column: Any, is_label: bool, index: pd.Index) -> Values:
 def _categorical(values: pd.Categorical) -> pd.Categorical:
     """A copy whose levels are floats or text, and in which blank text is missing."""
     levels = values.categories
-    levels = levels.astype(float if levels.dtype.kind in "fiu" else str)
-    renamed = pd.Categorical.from_codes(values.codes.copy(), levels)
+    places, levels = levels.astype(float if levels.dtype.kind in "fiub" else str).factorize()
+    renamed = pd.Categorical.from_codes(np.append(places, -1)[values.codes], levels)
     blank = [] if levels.dtype.kind == "f" else levels[levels.str.strip() == ""]
     return renamed.remove_categories(blank) if len(blank) else renamed
 
 
 def _refuse_disguised(name: str, text: pd.Categorical, index: pd.Index) -> None:
     """Numbers or dates stored as text would otherwise become categories without a word."""
-    sample = np.asarray(text[text.codes >= 0][:1000])
+    sample = [each for each in text[text.codes >= 0][:1000] if not _NOTHING.fullmatch(each)]
     if 2 * sum(bool(_DATE.fullmatch(each)) for each in sample) > len(sample):
         raise _dates(name)
     numbers = [each for each in sample if _NUMBER.fullmatch(each)]
@@ -199,14 +217,14 @@ def _refuse_disguised(name: str, text: pd.Categorical, index: pd.Index) -> None:
         example = words[0] if words else numbers[0]
         row = index[text == example][:1].tolist()[0]
         raise BayesregError(
-            f"Column {name!r} holds numbers stored as text: row {row!r} has {example!r}. Correct "
-            "or convert it (read_table reads decimal commas), or put it in C() if its values "
-            "really are categories."
+            f"Column {name!r} holds numbers stored as text: row {row!r} has {example!r}. Leave "
+            "only the number in each cell, with no unit or sign such as %, and a decimal point "
+            "(read_table reads decimal commas). If they really are categories, put it in C()."
         )
 
 
 def _dates(name: str) -> BayesregError:
     return BayesregError(
-        f"Column {name!r} holds dates or times, which have no unit. Make it a number first, such "
-        "as days since the start: (dates - dates.min()).dt.days."
+        f"Column {name!r} holds dates or times, which have no unit. Use a column of numbers "
+        "instead, such as the year, or the days since the start."
     )

@@ -148,7 +148,7 @@ class Design:
     def system(self) -> System:
         return self.reduction.system(self.formula.intercept)
 
-    def rows(self, purpose: str) -> Rows:
+    def rows(self, purpose: str = "This") -> Rows:
         """All the rows at once. `purpose` is named in the error if the data is streamed."""
         return self._bind(self.source.whole(purpose))
 
@@ -164,6 +164,19 @@ class Design:
         if self.formula.response.operation == "column":
             return 0.0
         return log_jacobian(self.coding, self.source.tables())
+
+    @property
+    def has_density(self) -> bool:
+        """Whether a density of the left side can be put on the scale of the response column."""
+        return self.log_jacobian is not None and bool(np.isfinite(self.log_jacobian).all())
+
+    def require_density(self, purpose: str) -> None:
+        if not self.has_density:
+            left, column = self.formula.response.label, self.formula.response_column
+            raise BayesregError(
+                f"{purpose} is on the scale of {column}, and {left} is not a smooth one-to-one "
+                f"function of it on this data. Make {left} a column, or use br.compare."
+            )
 
     def subset(self, rows: Array, coding: Coding | None = None) -> "Design":
         """The design as if these rows, by position, were all the data, or else in `coding`."""

@@ -93,6 +93,9 @@ class Expression:
             elif (key := (self.operation, *holds)) in _SOLVED:
                 other = self.operands[holds.index(False)].evaluate(columns, state)
                 result = _SOLVED[key](result, other)
+            elif key in _BRANCHED:
+                other = self.operands[holds.index(False)].evaluate(columns, state)
+                result = _BRANCHED[key](result, other, state[self.label]["sign"])
             else:
                 raise BayesregError(f"{self.label} cannot be transformed back.")
         return inner.invert(result, columns, state)
@@ -124,8 +127,24 @@ _SOLVED: dict[tuple[Any, ...], Callable[[Any, Any], Any]] = {
     ("*", True, False): np.divide,
     ("*", False, True): np.divide,
     ("/", True, False): np.multiply,
-    ("/", False, True): lambda result, other: other / np.maximum(result, 0),
-    ("**", True, False): lambda result, other: np.maximum(result, 0) ** (1 / other),
+}
+
+
+def _denominator(quotient: Array, numerator: Any, sign: int) -> Array:
+    """An interval that crosses 0 reaches to infinity, on the side where the data lies."""
+    return np.where(sign * numerator * quotient < 0, sign * np.inf, numerator / quotient)
+
+
+def _root(power: Array, exponent: Any, sign: int) -> Array:
+    if np.all((exponent > 0) & (exponent % 2 == 1)):
+        return np.sign(power) * np.abs(power) ** (1 / exponent)
+    return (sign or 1) * np.maximum(power * float(sign or 1) ** exponent, 0) ** (1 / exponent)
+
+
+# These have two branches, and need the sign that y's part had in the data.
+_BRANCHED: dict[tuple[Any, ...], Callable[..., Any]] = {
+    ("/", False, True): _denominator,
+    ("**", True, False): _root,
 }
 _SIGNS: dict[type, str] = {
     ast.Add: "+",
@@ -180,9 +199,10 @@ class Reader:
         called = self.restore(ast.unparse(node.func))
         function = called.removeprefix("np.").removeprefix("numpy.")
         if function not in FUNCTIONS:
+            method = called.rpartition(".")[2]
+            hint = f" Write {_MEANT[method]}." if method in _MEANT else ""
             raise BayesregError(
-                f"A formula cannot call {called}(). It can call: {', '.join(FUNCTIONS)}. To "
-                "subtract the mean, write center(x)."
+                f"A formula cannot call {called}().{hint} It can call: {', '.join(FUNCTIONS)}."
             )
         if not outermost and function in ("C", "offset", *transforms.BASES):
             raise BayesregError(f"{label} must stand by itself, not inside another expression.")
@@ -199,6 +219,13 @@ class Reader:
         return Expression(label, function, operands, options)
 
 
+_MEANT = {
+    "factor": "C(x)",
+    "ln": "log(x)",
+    "mean": "center(x)",
+    "std": "scale(x)",
+    "sd": "scale(x)",
+}
 _OPTIONS = {**transforms.BASES, "C": ("reference", "levels")}
 
 

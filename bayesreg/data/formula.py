@@ -33,6 +33,7 @@ class Formula:
     terms: tuple[Term, ...]
     offsets: tuple[Expression, ...] = ()
     nesting: tuple[Expression, ...] = ()  # left of a "/", which is right for categories only
+    excepted: tuple[str, ...] = ()  # the columns taken out of a dot
 
     @classmethod
     def of_columns(cls, response: str, predictors: Sequence[str], intercept: bool) -> "Formula":
@@ -75,7 +76,7 @@ def parse(text: object, available: Callable[[], Sequence[Any]] = list) -> Formul
     """Read `text`, in which a dot stands for the `available` columns that the left side omits."""
     if not isinstance(text, str):
         raise BayesregError(
-            f"The formula must be text, such as 'y ~ x'; got {type(text).__name__}."
+            f"The formula comes first, as text such as 'y ~ x'; got {type(text).__name__}."
         )
     advice = "For many predictors, write 'y ~ .' or pass an array to rls()."
     limits.require(len(text), limits.FORMULA_CHARACTERS, "characters in the formula", advice)
@@ -105,6 +106,7 @@ class _Parser:
         self.names: dict[str, str] = {}
         self.others: list[str] = []  # what a dot stands for
         self.nesting: list[Expression] = []
+        self.removals: list[Any] = []
         self.reader = Reader(self.names, self.restore)
 
     def formula(self) -> Formula:
@@ -119,7 +121,10 @@ class _Parser:
         self.others = [self.hide(name) for name in self.available if name not in response.variables]
         parser = DefaultFormulaParser(feature_flags=set())
         self.size(parser.get_ast(right))
-        context = {"__formulaic_variables_available__": self.others}
+        context = {
+            "__formulaic_variables_available__": self.others,
+            "__formulaic_variables_used_lhs__": [],
+        }
         expanded = parser.get_terms(right, context=context).root
         spelt = [[factor.expr for factor in term.factors] for term in expanded]
         terms = [tuple(map(self.factor, term)) for term in spelt if term != ["1"]]
@@ -133,6 +138,7 @@ class _Parser:
             tuple(sorted((term for term in terms if term not in offsets), key=len)),
             tuple(term[0] for term in offsets),
             tuple(self.nesting),
+            tuple(self.excepted(context)),
         )
         if not formula.terms and not formula.intercept:
             raise BayesregError(f"The formula {self.text!r} has no coefficient to estimate.")
@@ -140,8 +146,21 @@ class _Parser:
             raise BayesregError(f"The response {formula.response_column!r} is also a predictor.")
         return formula
 
+    def excepted(self, context: dict[str, Any]) -> Iterator[str]:
+        """Check each minus sign. Whether a dot's exceptions exist is for the data to say."""
+        for *before, removed in (node.args for node in self.removals):
+            there = [term for each in before for term in each.to_terms(context=context)]
+            for term in removed.to_terms(context=context):
+                if str(term) in self.names and any("." in _leaves(each) for each in before):
+                    yield self.names[str(term)]
+                elif term not in there:
+                    name = self.restore(str(term))
+                    raise _arithmetic(f"A minus sign removes a term, and there is no {name}")
+
     def sides(self) -> list[str]:
         def token(match: re.Match[str]) -> str:
+            if match["kept"] == "as.factor":  # Python's parser would stop at the keyword
+                return "factor"
             return match["kept"] or self.hide(match["quoted"] or match["bare"])
 
         hidden = _TOKEN.sub(token, self.text).replace("\n", " ")
@@ -181,9 +200,8 @@ class _Parser:
         total = 0.0
         while _symbol(node) in ("+", "-"):  # a loop, since a long sum is a deep tree
             *before, last = node.args
-            removed = _leaves(last) - {"1"} if _symbol(node) == "-" else set()
-            if removed and not any(_leaves(each) & {".", *removed} for each in before):
-                raise _arithmetic("A minus sign removes a term, and this one has none to remove")
+            if _symbol(node) == "-" and _leaves(last) != {"1"}:
+                self.removals.append(node)
             total += self.size(last)
             if not before:
                 return total

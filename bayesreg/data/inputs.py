@@ -1,7 +1,7 @@
 """From what users hand over (a table, a path, a Dask frame, or arrays) to a Design."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,11 @@ import pandas as pd
 
 from bayesreg import limits
 from bayesreg.arrays import blocks
-from bayesreg.data.columns import Columns, column_names, gather, select
+from bayesreg.data.columns import Columns, column_names, gather, require_columns, select
 from bayesreg.data.design import GIVEN_WEIGHTS, Design, Rows
 from bayesreg.data.formula import Formula, parse
 from bayesreg.data.sources import InMemory, Partitioned, Selection, Source, Streamed
-from bayesreg.errors import BayesregError, unknown_name
+from bayesreg.errors import BayesregError
 
 
 def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any]) -> Design:
@@ -37,8 +37,7 @@ def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any])
         else:
             data = files.read_table(data, columns=names, **reading)
     elif is_dask:
-        for name in set(names).difference(data.columns):
-            raise unknown_name("column", name, data.columns, owner="The data")
+        require_columns(names, list(data.columns))
         source = Partitioned(data, selection)
     if source and extra:
         raise BayesregError("Streamed data takes its weights as a column name, not as an array.")
@@ -49,10 +48,17 @@ def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any])
 def parse_for(text: str, data: Any, weights: Any, reading: Mapping[str, Any]) -> Formula:
     """The formula, with a dot standing for the data's columns other than the weights."""
     named = weights if isinstance(weights, str) else None
-    return parse(text, lambda: [name for name in _available(data, reading) if name != named])
+    formula = parse(text, lambda: [name for name in _available(data, reading) if name != named])
+    if formula.excepted:
+        require_columns(formula.excepted, _available(data, reading))
+    return formula
 
 
 def from_arrays(x: Any, y: Any, weights: Any, *, intercept: bool) -> Design:
+    if isinstance(x, str) or isinstance(y, str):
+        raise BayesregError(
+            "x and y are the values themselves. For names, use Model('y ~ x', data)."
+        )
     predictors, matrix = _predictors(x)
     response = _name(y.iloc[:, 0] if isinstance(y, pd.DataFrame) else y, "y")
     while response in predictors or response in matrix:
@@ -75,7 +81,10 @@ def from_arrays(x: Any, y: Any, weights: Any, *, intercept: bool) -> Design:
 def rows_to_predict(new: Any, design: Design, weights: Any, undoing: bool = False) -> Rows:
     """By default the design's own. `undoing` a left side such as y/n needs its other columns."""
     if new is None:
-        return design.rows("Predicting the model's own rows")
+        own = design.rows("Predicting the model's own rows")
+        if weights is None:
+            return own
+        new = own.columns.frame()
     others = design.formula.response.variables[1:] if undoing else ()
     return design.new_rows(as_table(new, design), weights, response=others)
 
@@ -92,11 +101,11 @@ def as_table(new: Any, design: Design, *, with_response: bool = False) -> Any:
         return files.read_table(new, columns=[*names, *weights])
     if with_response:
         return new
-    if isinstance(new, pd.Series) and len(names) == 1:
-        return new.to_frame(names[0])
-    if isinstance(new, Mapping):
-        return new
-    if not isinstance(new, np.ndarray | list | tuple | range | int | float | np.number):
+    if isinstance(new, pd.Series):
+        return _from_series(new, names)
+    if isinstance(new, pd.DataFrame) and new.columns.equals(pd.RangeIndex(len(names))):
+        return new.set_axis(names, axis=1)
+    if isinstance(new, Mapping) or hasattr(new, "columns"):
         return new
     values = np.asarray(new, dtype=None if isinstance(new, np.ndarray) else object)
     values = values.reshape(-1, 1) if len(names) == 1 and values.ndim < 2 else np.atleast_2d(values)
@@ -106,6 +115,18 @@ def as_table(new: Any, design: Design, *, with_response: bool = False) -> Any:
             f"{values.shape}. A DataFrame or dict with their names is the safest."
         )
     return dict(zip(names, values.T, strict=True))
+
+
+def _from_series(new: pd.Series, names: Sequence[str]) -> pd.DataFrame:
+    """One row of a table, or the column of a model's only predictor."""
+    if len(names) > 1 or (names and names[0] in new.index):
+        return new.to_frame().T.infer_objects()
+    if isinstance(new.name, str) and names and new.name != names[0]:
+        raise BayesregError(
+            f"The model needs {names[0]!r}, and this Series is {new.name!r}. If it is the same "
+            "thing, pass its .to_numpy()."
+        )
+    return new.to_frame(*names)
 
 
 def _available(data: Any, reading: Mapping[str, Any]) -> list[Any]:
@@ -130,6 +151,8 @@ def _predictors(x: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         if len(named) < len(columns):
             raise BayesregError("x has more than one column of the same name.")
         return named, {}
+    if isinstance(x, list | tuple) and len({np.shape(row) for row in x[:1000]}) > 1:
+        raise BayesregError("The rows of x differ in length.")
     if np.ndim(x) < 2 or np.shape(x)[1:] == (1,):
         return {_name(x, "x"): x}, {}
     x = np.asanyarray(x)

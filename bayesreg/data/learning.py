@@ -20,7 +20,7 @@ from bayesreg.errors import BayesregError, listing
 def learn(formula: Formula, source: Source) -> Coding:
     first = source.first()
     categories = [each for each in formula.factors if _is_category(each, first)]
-    for factor in set(formula.nesting).difference(categories):
+    if factor := next((each for each in formula.nesting if each not in categories), None):
         raise BayesregError(
             f"In a formula, / nests a term in a category, and {factor.label} is a number. For a "
             "ratio, use I(), as in I(x / z)."
@@ -42,7 +42,18 @@ def learn(formula: Formula, source: Source) -> Coding:
             summaries = source.fold(partial(_summarise, mergeable, state), _merge)
             for each, summary in zip(mergeable, summaries, strict=True):
                 state[each.label] = summary.constants(each.operation, each.label)
-    return Coding(formula, state)
+    return Coding(formula, state | _signs(formula, first, state))
+
+
+def _signs(formula: Formula, columns: Columns, state: State) -> dict[str, Any]:
+    """For each power or quotient on the left side, the sign of y's part in it: 0 if it has both."""
+    signs = {}
+    for step in formula.response.walk():
+        for inner in step.operands if step.operation in ("**", "/") else ():
+            if formula.response_column in inner.variables:
+                values = numeric(inner, columns, state)
+                signs[step.label] = {"sign": int((values >= 0).all()) - int((values <= 0).all())}
+    return signs
 
 
 @dataclass(frozen=True)

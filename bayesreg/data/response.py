@@ -10,12 +10,12 @@ from bayesreg.data.columns import Columns
 
 _ONE_TO_ONE = {
     *("column", "constant", "negative", "+", "-", "*", "/", "**"),
-    *("I", "log", "log2", "log10", "log1p", "exp", "sqrt", "center", "scale"),
+    *("I", "log", "log2", "log10", "log1p", "logit", "exp", "sqrt", "center", "scale"),
 }
 
 
 def log_jacobian(coding: Coding, tables: Iterable[Columns]) -> Array | None:
-    """By row, log |d left side / d response column|; None where that is no change of variable."""
+    """By row, log |d left side / d response column|; None if the left side is not one-to-one."""
     left, name = coding.formula.response, coding.formula.response_column
     if any(part.operation not in _ONE_TO_ONE for part in left.walk()):
         return None
@@ -27,6 +27,7 @@ def log_jacobian(coding: Coding, tables: Iterable[Columns]) -> Array | None:
         return np.imag(left.evaluate({**table.values, name: y + 1j * h}, coding.state)) / h
 
     fine, finer = np.hstack([[slopes(each, 1e-30), slopes(each, 1e-40)] for each in tables])
-    smooth = np.allclose(fine, finer, rtol=1e-6, atol=0)  # sqrt(y) at 0 is not
-    monotonic = (fine > 0).all() or (fine < 0).all()
-    return np.log(np.abs(fine)) if smooth and monotonic else None
+    if not ((fine > 0).all() or (fine < 0).all()):
+        return None
+    smooth = np.isclose(fine, finer, rtol=1e-6, atol=0)  # sqrt(y) at 0 is not
+    return np.where(smooth, np.log(np.abs(fine)), np.inf)

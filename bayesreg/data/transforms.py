@@ -20,6 +20,7 @@ ELEMENTWISE: dict[str, tuple[Elementwise, Elementwise | None]] = {
     "log2": (np.log2, np.exp2),
     "log10": (np.log10, lambda x: 10.0**x),
     "log1p": (np.log1p, np.expm1),
+    "logit": (lambda p: np.log(p / (1 - p)), lambda x: 1 / (1 + np.exp(-x))),
     "exp": (np.exp, lambda x: np.log(np.maximum(x, 0))),
     "sqrt": (np.sqrt, lambda x: np.maximum(x, 0) ** 2),
     "abs": (np.abs, None),
@@ -42,6 +43,8 @@ class Moments:
 
     @classmethod
     def of(cls, x: Array) -> "Moments":
+        if np.abs(x).max(initial=0) > limits.MAGNITUDE:
+            raise BayesregError("Values past 1e100 are too extreme to square. Change their units.")
         return cls(len(x), float(x.mean()), float(x.var() * len(x))) if len(x) else cls(0, 0, 0)
 
     def __or__(self, other: "Moments") -> "Moments":

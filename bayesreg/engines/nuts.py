@@ -180,4 +180,4 @@ def _variance_start(problem: Problem) -> dict[str, Any]:
         return {}
     if isinstance(variance, OtherVariance):
         return {variance.parameter: np.exp(variance.power * t)}
-    return {"sigma2": np.exp(t), "sigma": np.exp(t / 2), "log_sigma2": t}
+    return {"sigma2": np.exp(t), "sigma": np.exp(t / 2)}

@@ -49,7 +49,7 @@ class Problem:
 
     @property
     def system(self) -> System:
-        """The least squares problem, with outliers cut back if the errors are Student-t."""
+        """The least squares problem, with outliers set aside if the errors are Student-t."""
         return self.default.system
 
     @cached_property
@@ -91,6 +91,11 @@ class Problem:
             return method
         if method == "auto" and (first := next(able, None)):
             return first
+        if self.errors and self.normal_twin.noise.is_zero:
+            raise BayesregError(
+                "Apart from any outliers, the rows lie exactly on one line, so Student-t errors "
+                "have no scale to estimate. Use Normal errors, or give sigma2 an InverseGamma."
+            )
         refusing = "nuts" if method == "auto" else method
         advice = " or ".join(f"method={each!r}" for each in able) or "Normal errors and priors"
         raise BayesregError(

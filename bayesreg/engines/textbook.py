@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
+from pymc.distributions import transforms
 
 from bayesreg.data.reduction import triangle
 from bayesreg.engines.problem import Problem
@@ -58,7 +59,8 @@ def declare_variance(prior: VariancePrior) -> Any:
         return pm.HalfFlat("sigma2")
     if prior.shape == -0.5:
         return pm.Deterministic("sigma2", pm.HalfFlat("sigma") ** 2)
-    return pm.Deterministic("sigma2", pt.exp(pm.Flat("log_sigma2")))  # p(σ²) ∝ 1/σ²
+    positive = {"default_transform": transforms.log, "support_point": lambda *_: 1.0}
+    return pm.CustomDist("sigma2", logp=lambda sigma2: -pt.log(sigma2), **positive)
 
 
 def declare_coefficients(prior: ResolvedPrior, sigma: Any) -> Any:
@@ -66,32 +68,68 @@ def declare_coefficients(prior: ResolvedPrior, sigma: Any) -> Any:
     if prior.flat.all():
         return pm.Flat("beta", dims="coef")
     if prior.normal.all() and not prior.centre.any():
-        return _normal("beta", prior.mean, prior.root, unit, dims="coef")
+        return _normal(prior.mean, prior.root, unit)
     if prior.normal.all() and prior.root.ndim == 2:
-        return _normal("beta", prior.mean, prior.push(np.eye(len(prior.root))).T, unit, dims="coef")
-
-    # A prior of several kinds is declared in pieces, and β put together from them.
-    gamma = pt.zeros(len(prior.names))
-    if prior.normal.any():
-        piece = _normal("beta_normal", prior.gamma_mean[prior.normal], prior.root, unit)
-        gamma = gamma[np.flatnonzero(prior.normal)].set(piece)
-    if prior.flat.any():
-        gamma = gamma[np.flatnonzero(prior.flat)].set(
-            pm.Flat("beta_flat", shape=int(prior.flat.sum()))
-        )
-    for j, distribution in prior.others.items():
-        gamma = gamma[j].set(distribution.to_pymc(f"beta_{j}"))
-    return pm.Deterministic("beta", gamma[0].inc(-gamma @ prior.centre), dims="coef")
+        return _normal(prior.mean, prior.push(np.eye(len(prior.root))).T, unit)
+    return _of_several_kinds(prior, unit)
 
 
 def declare_df(errors: StudentT) -> Any:
     if errors.df:
         return np.float64(errors.df)
-    return pm.Deterministic("nu", DF_FLOOR + pm.Exponential("nu_excess", scale=DF_EXCESS))
+    # An Exponential has no memory, so cutting it off at the floor is adding the floor to it.
+    return pm.Truncated("nu", pm.Exponential.dist(scale=DF_EXCESS), lower=DF_FLOOR)
 
 
-def _normal(name: str, mean: Any, root: Any, unit: Any, **dims: str) -> Any:
+def _normal(mean: Any, root: Any, unit: Any) -> Any:
     if root.ndim == 1:
-        return pm.Normal(name, mu=mean, sigma=root * unit, **dims)
-    cholesky = triangle(np.array(root.T)).T
-    return pm.MvNormal(name, mu=mean, chol=cholesky * np.sign(np.diag(cholesky)) * unit, **dims)
+        mu, sd = (each if np.ptp(each) else each[0] for each in (mean, root))  # these print well
+        return pm.Normal("beta", mu=mu, sigma=sd * unit, dims="coef")
+    return pm.MvNormal("beta", mu=mean, chol=triangle(np.array(root.T)).T * unit, dims="coef")
+
+
+class _Box(transforms.Interval):  # type: ignore[misc]
+    """Bounds on each coordinate of one vector variable."""
+
+    ndim_supp = 1
+
+    def log_jac_det(self, value: Any, *inputs: Any) -> Any:
+        return super().log_jac_det(value, *inputs).sum(axis=-1)
+
+
+def _of_several_kinds(prior: ResolvedPrior, unit: Any) -> Any:
+    """One variable, and not one for each kind: PyMC would not find those in a fit's `idata`."""
+    start, (lower, upper) = (
+        prior.with_normal_stand_ins().mean,
+        np.full((2, len(prior.names)), [[-np.inf], [np.inf]]),
+    )
+    for j, each in prior.others.items():
+        lower[j], upper[j] = each.support
+    to_xi = prior.whiten(np.eye(len(start)))
+    volume = prior.log_volume + len(prior.root) * np.log(2 * np.pi) / 2
+
+    def logp(beta: Any, _: Any, unit: Any) -> Any:
+        xi = (beta - prior.mean) @ to_xi / unit
+        normal = -(xi**2).sum(axis=-1) / 2 - len(prior.root) * pt.log(unit) - volume
+        with pm.Model(model=None):  # in which PreliZ's variables do not join the user's model
+            others = [
+                pm.logp(each.to_pymc(f"_{j}"), beta[..., j]) for j, each in prior.others.items()
+            ]
+        return normal + sum(others)
+
+    def random(_: Any, unit: Any, rng: Any, size: Any) -> Any:
+        units = np.broadcast_to(unit, size or ())
+        return prior.draw(rng, units.ravel() ** 2).reshape(*units.shape, -1)
+
+    bounded = np.isfinite([lower, upper]).any()
+    return pm.CustomDist(
+        "beta",
+        start,
+        unit,
+        signature="(p),()->(p)",
+        logp=logp,
+        random=None if prior.flat.any() else random,
+        support_point=lambda _, size, start, unit: start,
+        default_transform=_Box(bounds_fn=lambda *_: (lower, upper)) if bounded else None,
+        dims="coef",
+    )

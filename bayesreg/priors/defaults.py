@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 
 from bayesreg.arrays import Array
 from bayesreg.data.design import Design
-from bayesreg.data.reduction import Reduction, System, rounding_error, triangle
+from bayesreg.data.reduction import Reduction, System, column_lengths, rounding_error, triangle
 from bayesreg.errors import BayesregError
 from bayesreg.priors.variance import GammaKernel
 
@@ -90,21 +90,33 @@ def default_for(design: Design, *, robust: bool) -> Default:
 
 
 def without_outliers(design: Design) -> Reduction:
-    """The reduction with each residual cut back to three robust sds, so that none sets a scale."""
+    """The reduction with each outlier put on the other rows' line, so that none sets a scale."""
     rows = design.rows("StudentT errors")
-    if not design.system.rss:
-        return design.reduction
     root_weights = np.sqrt(rows.weights)
-    X = rows.X * root_weights[:, None]
-    span = np.linalg.svd(X / np.linalg.norm(X, axis=0).clip(1e-300), full_matrices=False)[0]
-    span = span[:, : design.system.rank]
-    y = cleaned = rows.target * root_weights
-    for _ in range(1000):  # each round shrinks an outlier's pull by a constant factor
-        fitted = span @ (span.T @ cleaned)
-        reach = 3 * 1.4826 * np.median(np.abs(y - fitted))
-        cleaned, before = np.clip(y, fitted - reach, fitted + reach), cleaned
-        if np.abs(cleaned - before).max() <= 1e-6 * reach:
+    X, y = rows.X * root_weights[:, None], rows.target * root_weights
+    X = X / column_lengths(X)
+    kept = np.arange(len(y))
+    while True:  # each round takes the grossest, which may have hidden others
+        U, d, Vt = np.linalg.svd(X[kept], full_matrices=False)
+        seen = d > rounding_error(len(kept)) * d[0]
+        U, coordinates = U[:, seen], y[kept] @ U[:, seen]
+        gross = _grossest(
+            U, y[kept] - U @ coordinates, rounding_error(len(y)) * np.linalg.norm(y[kept])
+        )
+        if not gross.any() or (~gross).sum() < max(len(y) / 2, seen.sum() + 2):
             break
-    reduction = rows.reduce(cleaned / root_weights)
-    # With most rows exactly on one line there is no robust scale to be had.
-    return reduction if reduction.system(design.formula.intercept).rss else design.reduction
+        kept = kept[~gross]
+    cleaned = X @ (Vt[seen].T @ (coordinates / d[seen]))
+    cleaned[kept] = y[kept]
+    return rows.reduce(cleaned / root_weights)
+
+
+def _grossest(span: Array, residuals: Array, negligible: float) -> Array:
+    """The rows of largest standardised residual, if that is five sds by the others' measure."""
+    sizes = np.abs(residuals) / np.sqrt(np.maximum(1 - (span**2).sum(axis=1), 1e-12))
+    worst, df = sizes.max(), max(len(span) - span.shape[1] - 1, 1)
+    # The median resists many outliers. A lone one of high leverage inflates every residual, but
+    # the sd without it is sound.
+    without_worst = np.sqrt(max(residuals @ residuals - worst**2, 0) / df)
+    sd = min(1.4826 * np.median(sizes), without_worst)
+    return sizes > max(5 * sd, 0.8 * worst, 100 * negligible)

@@ -36,6 +36,10 @@ class ResolvedPrior(Printable):
     others: Mapping[int, Any] = field(default_factory=dict)  # PreliZ distributions, by position
     defaults: frozenset[str] = frozenset()  # the coefficients, and "sigma2", scaled to the data
 
+    def __post_init__(self) -> None:
+        for array in (self.gamma_mean, self.root, self.normal, self.centre):
+            array.flags.writeable = False
+
     @cached_property
     def flat(self) -> Array:
         return ~self.normal & ~np.isin(np.arange(len(self.names)), list(self.others))
@@ -44,7 +48,7 @@ class ResolvedPrior(Printable):
     def proper(self) -> bool:
         return self.variance.proper and not self.flat.any()
 
-    @cached_property
+    @property
     def mean(self) -> Array:
         """The mean of β, taking 0 for coordinates that are not Normal."""
         return self.to_beta(self.gamma_mean)
@@ -67,6 +71,13 @@ class ResolvedPrior(Printable):
         sd = np.full(len(self.names), np.inf)
         sd[self.normal] = self.root if self.root.ndim == 1 else np.linalg.norm(self.root, axis=1)
         return sd
+
+    @property
+    def log_volume(self) -> float:
+        """log |det root|."""
+        if self.root.ndim == 1:
+            return float(np.log(self.root).sum())
+        return float(np.linalg.slogdet(self.root)[1])
 
     def to_beta(self, gamma: Array) -> Array:
         beta = np.array(gamma)
@@ -99,10 +110,9 @@ class ResolvedPrior(Printable):
     def log_density(self, beta: Array, sigma2: Array) -> Array:
         """log p(β | σ²) for each row of `beta`, counting a flat density as 1."""
         xi, scale = self.whiten(beta - self.mean), sigma2 if self.scaled else 1.0
-        volume = np.log(self.root).sum() if self.root.ndim == 1 else np.linalg.slogdet(self.root)[1]
         normal = -0.5 * (len(self.root) * np.log(2 * np.pi * scale) + (xi**2).sum(axis=1) / scale)
         others = sum(each.logpdf(beta[:, j]) for j, each in self.others.items())
-        return normal - volume + others
+        return normal - self.log_volume + others
 
     def draw(self, rng: np.random.Generator, sigma2: Array) -> Array:
         """One draw of β for each σ². Needs a prior with no flat part."""
@@ -172,11 +182,11 @@ class ResolvedPrior(Printable):
         ]
         joint = self.root.ndim == 2 and len(self.root) > 1 + self.centre.any()
         table = Table({"prior": list(rows.values()), "from": origin}, index=list(rows))
-        return table.noting("These are the margins of a joint Normal prior." * bool(joint))
+        return table.noting("These are the margins of a joint Normal prior." if joint else "")
 
     def described(self, j: int) -> str:
         if not self.normal[j]:
             return describe(self.others.get(j, Flat()))
-        sd = number(self.gamma_sd[j], 6) + " × sigma" * self.scaled
-        where = " at the predictors' means" * bool(j == 0 and self.centre.any())
+        sd = number(self.gamma_sd[j], 6) + (" × sigma" if self.scaled else "")
+        where = " at the predictors' means" if j == 0 and self.centre.any() else ""
         return f"Normal({number(self.gamma_mean[j], 6)}, sd={sd}){where}"

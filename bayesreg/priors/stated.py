@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesreg.arguments import positive
 from bayesreg.errors import BayesregError
+from bayesreg.limits import MAGNITUDE
 from bayesreg.priors.distributions import (
     Flat,
     InverseGamma,
@@ -94,7 +95,9 @@ class Prior:
         if isinstance(stated, Flat):
             return GammaKernel(-power, 0)
         if isinstance(stated, Real):
-            return KnownVariance(positive(f"A known {name}", stated) ** (1 / power))
+            if not 1 / MAGNITUDE < positive(f"A known {name}", stated) < MAGNITUDE:
+                raise BayesregError(f"A known {name} must lie between 1e-100 and 1e100.")
+            return KnownVariance(float(stated) ** (1 / power))
         ours = from_preliz(stated) if is_preliz(stated) else stated
         if isinstance(ours, InverseGamma) and name == "sigma2":
             return GammaKernel(ours.shape, ours.scale)
@@ -102,8 +105,9 @@ class Prior:
             return OtherVariance(stated, power)
         if isinstance(stated, InverseGamma):
             raise BayesregError("InverseGamma is a prior on the variance: pass it as sigma2=.")
+        first = "an InverseGamma, " if name == "sigma2" else ""
         raise BayesregError(
-            f"{name} takes {'an InverseGamma, ' * (name == 'sigma2')}a known number, Flat() or a "
+            f"{name} takes {first}a known number, Flat() or a "
             f"PreliZ distribution on positive values, such as HalfNormal; got {describe(stated)}."
         )
 

@@ -34,5 +34,5 @@ def scores(y: Array, predicted: Array) -> Array:
 def notes(has_zero: bool) -> list[str]:
     return [
         "mape and smape are fractions. smape is the mean of 2|ŷ − y| / (|ŷ| + |y|), from 0 to 2.",
-        "mape is undefined, since it divides by y and some y is 0." * has_zero,
+        ("mape is undefined, since it divides by y and some y is 0." if has_zero else ""),
     ]

@@ -32,7 +32,7 @@ def sequential(design: Design) -> Table:
     rows.append((system.residual_df, system.rss, system.rss / system.residual_df, np.nan, np.nan))
     names = [*(name for name, _ in terms), "Residuals"]
     return Table(rows, names, ["df", "sum_sq", "mean_sq", "f", "p"]).noting(
-        "Each term is tested after the terms above it." * (len(terms) > 1),
+        ("Each term is tested after the terms above it." if len(terms) > 1 else ""),
         PERFECT_FIT * (not system.rss),
     )
 
@@ -74,7 +74,7 @@ def _require_nested(small: Design, large: Design) -> None:
 def _same_weights(small: Design, large: Design) -> bool:
     if small.streamed or large.streamed:
         return small.weights_column == large.weights_column
-    return np.array_equal(small.rows("").weights, large.rows("").weights)
+    return np.array_equal(small.rows().weights, large.rows().weights)
 
 
 def _spans(large: Design, small: Design) -> bool:
@@ -82,7 +82,7 @@ def _spans(large: Design, small: Design) -> bool:
     if small.streamed or large.streamed:
         same_offsets = small.formula.offsets == large.formula.offsets
         return same_offsets and set(small.names) <= set(large.names)
-    inner, outer = small.rows(""), large.rows("")
+    inner, outer = small.rows(), large.rows()
     offset = (inner.offset - outer.offset) * np.sqrt(inner.weights)
     wanted = np.column_stack([Basis.of(small).orthonormal(inner), offset])
     Q = Basis.of(large).orthonormal(outer)

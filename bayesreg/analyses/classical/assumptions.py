@@ -35,9 +35,12 @@ def residual_tests(residuals: Array, Q: Array, weights: Array) -> Table:
     return Table(list(rows.values()), list(rows), ["statistic", "p", "null"]).noting(
         "A small p speaks against the null. Breusch-Pagan is studentized, and Durbin-Watson takes "
         "the rows in their order.",
-        f"Shapiro-Wilk has no p beyond {_MOST_FOR_SHAPIRO:,} rows: read the Q-Q plot."
-        * (len(Q) > _MOST_FOR_SHAPIRO),
-        "Breusch-Pagan needs a predictor that varies." * bool(np.isnan(spread[0])),
+        (
+            f"Shapiro-Wilk has no p beyond {_MOST_FOR_SHAPIRO:,} rows: read the Q-Q plot."
+            if len(Q) > _MOST_FOR_SHAPIRO
+            else ""
+        ),
+        ("Breusch-Pagan needs a predictor that varies." if np.isnan(spread[0]) else ""),
     )
 
 

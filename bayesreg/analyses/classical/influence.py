@@ -25,13 +25,14 @@ def by_row(scaled: Array, leverage: Array, df: int, rows: Rows) -> Table:
         "studentized": studentized,
         "cooks_distance": standardized**2 * leverage / slack / len(rows.coding.names),
     }
-    return Table(columns, index=rows.columns.index).noting(
-        "A row of leverage 1 is fitted exactly whatever its value, so it has no scaled residual."
-        * bool(alone.any()),
-        "With one degree of freedom, no row can be left out to studentize." * (df == 1),
-        "An infinite studentized residual means that the other rows fit perfectly."
-        * bool(np.isinf(studentized).any()),
-    )
+    table = Table(columns, index=rows.columns.index)
+    if alone.any():
+        table.noting("A row of leverage 1 is always fitted exactly, so it has no scaled residual.")
+    if df == 1:
+        table.noting("With one degree of freedom, no row can be left out to studentize.")
+    if np.isinf(studentized).any():
+        table.noting("An infinite studentized residual means that the other rows fit perfectly.")
+    return table
 
 
 def variance_inflation(design: Design) -> Table:
@@ -42,5 +43,6 @@ def variance_inflation(design: Design) -> Table:
     )
     return Table({"vif": ratio**2}, index=list(design.names[slopes])).noting(
         "Through the origin these are uncentred, so they also grow with the distance from 0."
-        * (not design.formula.intercept)
+        if not design.formula.intercept
+        else ""
     )

@@ -69,7 +69,7 @@ class Line(Printable):
     def parts(self) -> list[Part]:
         term = f"{number(self.slope, 6)}x"
         sign = "-" if self.intercept < 0 else "+"
-        constant = f" {sign} {number(abs(self.intercept), 6)}" * bool(self.intercept)
+        constant = f" {sign} {number(abs(self.intercept), 6)}" if self.intercept else ""
         if self._lacks_intercepts:
             segments = f"none, since the line {self._lacks_intercepts}"
         else:

@@ -46,15 +46,18 @@ class Refits:
         return [each for each in (LEAST_SQUARES, BAYES) if each not in self.obstacles]
 
     def notes(self) -> list[str]:
-        stated = self.problem.stated
-        return [
-            *(f"{self.name} has no {k} score: {why}." for k, why in self.obstacles.items()),
-            f"The posterior mean of {self.name} is that of {GIBBS_DRAWS:,} Gibbs draws a split."
-            * bool(self.problem.errors and BAYES in self.methods),
-            f"The prior of {self.name} is held as it was given. It is a default scaled to earlier "
-            "data: if that included these rows, it has seen the test rows."
-            * bool(isinstance(stated, ResolvedPrior) and stated.defaults),
-        ]
+        name, stated = self.name, self.problem.stated
+        notes = [f"{name} has no {method} score: {why}." for method, why in self.obstacles.items()]
+        if self.problem.errors and BAYES in self.methods:
+            notes.append(
+                f"The posterior mean of {name} is from {GIBBS_DRAWS:,} Gibbs draws a split."
+            )
+        if isinstance(stated, ResolvedPrior) and stated.defaults:
+            notes.append(
+                f"The prior of {name} is held as it was given. It is a default scaled to earlier "
+                "data: if that included these rows, it has seen the test rows."
+            )
+        return notes
 
     def predict(self, train: Array, test: Array, seed: int) -> tuple[Array, Array]:
         """The test rows' response, and a row of predictions for each method."""

@@ -36,7 +36,7 @@ class Summary(Printable):
     def of(cls, fit: "LeastSquares", prob: float) -> "Summary":
         design, quartiles = fit.design, None
         if not design.streamed:
-            weighted = fit.residuals * np.sqrt(design.rows("").weights)
+            weighted = fit.residuals * np.sqrt(design.rows().weights)
             quartiles = weighted.quantile(list(QUARTILES.values())).set_axis(list(QUARTILES))
         effects = design.system.r[design.formula.intercept :]
         f, p = f_test(float(effects @ effects), len(effects), design.system)
@@ -44,17 +44,25 @@ class Summary(Printable):
 
     def parts(self) -> list[Part]:
         fit, design = self.fit, self.fit.design
-        weighted = "weighted " * bool(design.weights_column)
+        weighted = "weighted " if design.weights_column else ""
         tables: list[Part] = [self.coefficients]
         if self.residuals is not None:
             tables.insert(0, self.residuals.to_frame(f"{weighted}residuals").T)
         sentences = [
             f"Residual standard error: {number(fit.sigma)} on {fit.df:,} degrees of freedom.",
             *self._r2(),
-            f"F: {number(self.f)} on {self.f_df[0]:,} and {fit.df:,} degrees of freedom, p "
-            f"{f'= {number(self.p)}' if self.p else '< 1e-300'}." * (not np.isnan(self.f)),
-            f"AIC: {number(fit.aic, 7)}, BIC: {number(fit.bic, 7)}. As in R, they count σ as a "
-            "parameter; statsmodels' do not." * bool(fit.rss),
+            (
+                f"F: {number(self.f)} on {self.f_df[0]:,} and {fit.df:,} degrees of freedom, p "
+                f"{f'= {number(self.p)}' if self.p else '< 1e-300'}."
+                if not np.isnan(self.f)
+                else ""
+            ),
+            (
+                f"AIC: {number(fit.aic, 7)}, BIC: {number(fit.bic, 7)}. As in R, they count σ as a "
+                "parameter; statsmodels' do not."
+                if fit.rss
+                else ""
+            ),
             remarks.dropped_rows(design),
         ]
         title = f"Least squares fit of {design.formula.text}, on {design.n:,} {weighted}rows"

@@ -142,10 +142,16 @@ def holdout(
     formulas = [design.formula for design in designs.values()]
     notes = [
         *accuracy.notes(bool(table["mape"].isna().any())),
-        "Predictions of a transformed response are transformed back, which makes them medians."
-        * (back and any(each.response.operation != "column" for each in formulas)),
-        "Weights enter the fits, and every test row counts alike."
-        * any(design.weights_column is not None for design in designs.values()),
+        (
+            "Predictions of a transformed response are transformed back, which makes them medians."
+            if back and any(each.response.operation != "column" for each in formulas)
+            else ""
+        ),
+        (
+            "Weights enter the fits, and every test row counts alike."
+            if any(design.weights_column is not None for design in designs.values())
+            else ""
+        ),
         *(note for model in models for note in model.notes()),
         remark,
     ]
