@@ -194,7 +194,10 @@ def variants(
     found = {}
     unstated: Sequence[str | None] = [None]
     for prior, kind in product(names or unstated, errors or unstated):
-        label = _named(f"{prior} prior" * (len(names) > 1), f"{kind} errors" * (len(errors) > 1))
+        label = _named(
+            (f"{prior} prior" if len(names) > 1 else ""),
+            (f"{kind} errors" if len(errors) > 1 else ""),
+        )
         own_df = None if kind == "normal" and "t" in errors else df
         found[label] = Modelling(prior, weights, kind, own_df)
     return found

@@ -58,7 +58,7 @@ class Request:
                 rows = _read(new, needed, optional)
         predicted = fit.predict(rows, self.prob, weights, original_scale=self.original_scale)
         if rows is None:
-            rows = design.rows("").columns.frame()[needed]
+            rows = design.rows().columns.frame()[needed]
         return _beside(rows, predicted)
 
 

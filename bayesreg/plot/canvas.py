@@ -122,7 +122,7 @@ def largest(values: Array, count: int) -> Array:
 
 
 def thinning(n: int) -> str:
-    return f"A sample of the {n:,} rows is drawn, with the extremes" * (n > MOST_POINTS)
+    return f"A sample of the {n:,} rows is drawn, with the extremes" if n > MOST_POINTS else ""
 
 
 def require(value: object, kind: type, example: str) -> None:

@@ -117,7 +117,7 @@ def _finish(ax: Axes, label: str, two_modes: bool) -> None:
         ax.set_yscale("function", functions=(_signed_root, lambda y: y * np.abs(y)))
     ax.locator_params(nbins=4)
     if (spec := ax.get_subplotspec()) is None or spec.is_first_col():
-        ax.set_ylabel("density" + ", on a square-root scale" * two_modes)
+        ax.set_ylabel("density" + (", on a square-root scale" if two_modes else ""))
 
 
 def _signed_root(y: Array) -> Array:

@@ -204,6 +204,6 @@ def _finish(ax: Axes, view: View, entries: list[tuple[Artist, str]]) -> None:
     ax.set_ylabel(canvas.wrapped(view.response, 45))
     if view.levels:
         canvas.name_ticks(ax, [level_label(level) for level in view.levels])
-    sized = "Larger points weigh more." * bool(view.design.weights_column)
+    sized = "Larger points weigh more." if view.design.weights_column else ""
     canvas.caption(ax, *view.remarks(), sized)
     canvas.legend(ax, entries)

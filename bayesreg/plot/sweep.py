@@ -31,7 +31,7 @@ def sensitivity(table: pd.DataFrame) -> Figure:
     shown = [name for k, name in enumerate(curves) if not k or curves[name].notna().any()]
     figure, grid = canvas.several(len(shown))
     x = table.index.to_numpy() if scaled else np.arange(len(table))
-    style = "-" * scaled + "o" * (not scaled or len(table) <= _MOST_MARKERS)
+    style = ("-" if scaled else "") + ("o" if not scaled or len(table) <= _MOST_MARKERS else "")
     for ax, name in zip(grid, shown, strict=True):
         ax.plot(x, curves[name].to_numpy(), style, color=COLOURS[0], markersize=4)
         ax.set_ylabel(canvas.wrapped(name, 28))

@@ -153,8 +153,8 @@ class View:
             most=4,
         )
         return [
-            f"At {held}; the points are partial residuals, adjusted to match." * bool(held),
-            f"{thinning(self.design.n)}." * self.thinned,
+            (f"At {held}; the points are partial residuals, adjusted to match." if held else ""),
+            (f"{thinning(self.design.n)}." if self.thinned else ""),
         ]
 
     def _rows(self, frame: pd.DataFrame) -> Rows:

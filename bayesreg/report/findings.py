@@ -86,7 +86,7 @@ def _effect(fit: Fit, j: int, median: float, lower: float, upper: float) -> str:
     change, step = _change(fit, name)
     effect = step * np.array([median, lower, upper])
     logs = effect * np.log(_LOG_BASES.get(response.operation, np.nan))
-    others = ", other things being equal" * (len(design.formula.terms) > 1)
+    others = ", other things being equal" if len(design.formula.terms) > 1 else ""
     if not change:
         sentence = f"The coefficient {name} is {_estimate(effect)}."
     elif np.abs(logs).max() < 10:
@@ -113,7 +113,7 @@ def _estimate(values: Array, unit: str = "") -> str:
     while digits < 15 and lower < upper and number(lower, digits - 1) == number(upper, digits - 1):
         digits += 1
     middle, low, high = (number(each, digits) + unit for each in values)
-    return middle + f" (95% credible interval {low} to {high})" * bool(lower < upper)
+    return middle + (f" (95% credible interval {low} to {high})" if lower < upper else "")
 
 
 def _change(fit: Fit, name: str) -> tuple[str, float]:
@@ -141,7 +141,7 @@ def _change(fit: Fit, name: str) -> tuple[str, float]:
 def _direction(fit: Fit, j: int, subject: str) -> str:
     above = fit.probability(fit.problem.labels[j], lower=0)
     sure, sign = max(above, 1 - above), "positive" if above > 0.5 else "negative"
-    doubt = ", so the data leaves its sign in doubt" * (sure < 0.975)
+    doubt = ", so the data leaves its sign in doubt" if sure < 0.975 else ""
     return f"The probability that {subject} is {sign} is {chance(sure)}{doubt}."
 
 

@@ -77,7 +77,7 @@ def _data(design: Design, file: DataFile | None) -> tuple[str, str]:
         reading = call("br.read_table", file[0], **{"columns": names, **file[1]})
         return "It reads the data from its file.", f"data = {reading}"
     if design.streamed or design.n * len(names) > _MOST_VALUES:
-        weights = f", where {GIVEN_WEIGHTS} holds the weights" * (GIVEN_WEIGHTS in names)
+        weights = f", where {GIVEN_WEIGHTS} holds the weights" if GIVEN_WEIGHTS in names else ""
         return (
             f"The {design.n:,} rows are not printed here: first save them as data.parquet, with "
             f"the columns {listing(names)}{weights}.",

@@ -123,7 +123,9 @@ def _validation(fit: Fit, nuts: bool) -> Iterator[Block]:
         *others, last = (ENGINES[each] for each in methods)
         yield Finding(f"The computation checks out: {listing(others)} and {last} agree.")
     else:
-        standing = " The exact posterior reported here does not use them." * (fit.method == "exact")
+        standing = (
+            " The exact posterior reported here does not use them." if fit.method == "exact" else ""
+        )
         yield Finding(f"The samplers fail their validation.{standing}", alarming=True)
     yield from (validation.verdict, *validation.faults)
     yield Picture(plot.engines(validation), "The same posterior, as each engine finds it.")
@@ -134,7 +136,7 @@ def _validation(fit: Fit, nuts: bool) -> Iterator[Block]:
 def _checks(fit: Fit) -> Iterator[Block]:
     checks = fit.check()
     if checks.ok:
-        few = ", though with so few rows only a gross misfit would show" * (fit.model.n < 20)
+        few = ", though with so few rows only a gross misfit would show" if fit.model.n < 20 else ""
         yield Finding(f"The data looks like data simulated from the model{few}.")
     else:
         alarms = listing(checks.index[checks["alarm"]])
@@ -192,9 +194,9 @@ def _dependence(term: str, table: pd.DataFrame, tried: str) -> Finding:
     moves = bool(np.ptp(table["mean"]) > widths.min() / 4)  # by about one posterior sd
     widens = bool(widths.max() > 2 * widths.min())
     return Finding(
-        f"The answer for {term} depends{' little' * (not moves and not widens)} on the prior. "
+        f"The answer for {term} depends{(' little' if not moves and not widens else '')} on the prior. "
         f"{tried}, the estimate {span(table['mean'])}"
-        + f", and its interval's width {span(widths)}" * widens
+        + (f", and its interval's width {span(widths)}" if widens else "")
         + ".",
         alarming=moves or widens,
     )

@@ -1,6 +1,5 @@
 """A design as plain data: its formula, what was learnt from the rows, and the rows themselves."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -76,9 +75,7 @@ def _decode_formula(record: Record) -> Formula:
     if plain.text == record["text"]:
         return plain
     # What a dot stood for, and in which order, is known only from the saved terms.
-    # A column that `. - w` takes away is not saved, so any name in the text may be one.
-    named = ("".join(each) for each in re.findall(r"`([^`]+)`|([^\W\d][\w.]*)", record["text"]))
-    parsed = parse(record["text"], lambda: list(dict.fromkeys([*columns, *named])))
+    parsed = parse(record["text"], lambda: columns)
     factors = {factor.label: factor for factor in parsed.factors}
     return replace(parsed, terms=tuple(tuple(factors[f] for f in term) for term in record["terms"]))
 
