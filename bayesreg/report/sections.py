@@ -193,8 +193,9 @@ def _dependence(term: str, table: pd.DataFrame, tried: str) -> Finding:
     widths = table["upper"] - table["lower"]
     moves = bool(np.ptp(table["mean"]) > widths.min() / 4)  # by about one posterior sd
     widens = bool(widths.max() > 2 * widths.min())
+    depends = "depends" if moves or widens else "depends little"
     return Finding(
-        f"The answer for {term} depends{(' little' if not moves and not widens else '')} on the prior. "
+        f"The answer for {term} {depends} on the prior. "
         f"{tried}, the estimate {span(table['mean'])}"
         + (f", and its interval's width {span(widths)}" if widens else "")
         + ".",
