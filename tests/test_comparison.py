@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 import bayesreg as br
-from bayesreg.data.design import Rows
+from bayesreg.data.rows import Rows
 
 
 def fit(formula, data, prior=None):

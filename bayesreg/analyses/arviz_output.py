@@ -17,7 +17,7 @@ from bayesreg.analyses import replicates as replicating
 from bayesreg.analyses.leave_one_out import log_jacobian
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
-from bayesreg.data.design import Rows
+from bayesreg.data.rows import Rows
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
 from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR

@@ -11,8 +11,8 @@ from scipy.special import chdtrc
 from bayesreg.analyses import discrepancies
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
-from bayesreg.data.design import Rows
 from bayesreg.data.formula import quoted
+from bayesreg.data.rows import Rows
 from bayesreg.display import Table
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem

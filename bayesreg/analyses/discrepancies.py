@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from bayesreg.arrays import Array, blocks
-from bayesreg.data.design import Rows
 from bayesreg.data.reduction import column_lengths
+from bayesreg.data.rows import Rows
 from bayesreg.engines.rotation import Rotation
 
 NAMES = ("curvature", "unequal spread", "skew", "heavy tails", "serial correlation")

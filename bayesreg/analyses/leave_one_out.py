@@ -14,8 +14,8 @@ import pandas as pd
 from scipy.special import ndtr
 
 from bayesreg.arrays import Array, blocks
-from bayesreg.data.design import Rows
 from bayesreg.data.reduction import Reduction, column_lengths
+from bayesreg.data.rows import Rows
 from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
 from bayesreg.engines.quadrature import Quadrature, log_sum_exp, unresolved

@@ -7,7 +7,8 @@ import numpy as np
 from bayesreg import arguments
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
-from bayesreg.data.design import Design, Rows
+from bayesreg.data.design import Design
+from bayesreg.data.rows import Rows
 from bayesreg.display import Table
 from bayesreg.engines.marginals import Marginals, Sample, interval
 from bayesreg.errors import BayesregError

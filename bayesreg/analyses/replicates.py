@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from bayesreg.arrays import Array
-from bayesreg.data.design import Rows
+from bayesreg.data.rows import Rows
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError

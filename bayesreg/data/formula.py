@@ -9,7 +9,8 @@ from itertools import accumulate
 from typing import Any
 
 from bayesreg import limits
-from bayesreg.data.expression import Expression, Reader
+from bayesreg.data.expression import Expression
+from bayesreg.data.syntax import Reader
 from bayesreg.errors import BayesregError
 
 type Term = tuple[Expression, ...]

@@ -11,8 +11,9 @@ import pandas as pd
 from bayesreg import limits
 from bayesreg.arrays import blocks
 from bayesreg.data.columns import Columns, column_names, gather, require_columns, select
-from bayesreg.data.design import GIVEN_WEIGHTS, Design, Rows
+from bayesreg.data.design import GIVEN_WEIGHTS, Design
 from bayesreg.data.formula import Formula, parse
+from bayesreg.data.rows import Rows
 from bayesreg.data.sources import InMemory, Partitioned, Selection, Source, Streamed
 from bayesreg.errors import BayesregError
 

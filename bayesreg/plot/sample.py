@@ -10,7 +10,7 @@ import pandas as pd
 from bayesreg.arrays import Array
 from bayesreg.data.coding import Coding
 from bayesreg.data.columns import Columns, concatenate
-from bayesreg.data.design import Rows
+from bayesreg.data.rows import Rows
 from bayesreg.fit import Fit
 from bayesreg.plot.canvas import MOST_POINTS, SEED, largest
 

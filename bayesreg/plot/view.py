@@ -12,7 +12,8 @@ from bayesreg import arguments
 from bayesreg.arrays import Array
 from bayesreg.data.coding import level_label
 from bayesreg.data.columns import Columns
-from bayesreg.data.design import Design, Rows
+from bayesreg.data.design import Design
+from bayesreg.data.rows import Rows
 from bayesreg.errors import BayesregError, listing, unknown_name
 from bayesreg.fit import Fit
 from bayesreg.plot.canvas import COLOURS, thinning

@@ -11,10 +11,10 @@ import pandas as pd
 
 import bayesreg
 from bayesreg.averaging import AveragedModel
-from bayesreg.data.columns import Values
 from bayesreg.data.design import GIVEN_WEIGHTS, Design
 from bayesreg.data.formula import Formula
 from bayesreg.data.sources import Streamed
+from bayesreg.data.values import Values
 from bayesreg.errors import listing
 from bayesreg.fit import Fit
 from bayesreg.model import Model

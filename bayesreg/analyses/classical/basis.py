@@ -6,7 +6,8 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from bayesreg.arrays import Array
-from bayesreg.data.design import Design, Rows
+from bayesreg.data.design import Design
+from bayesreg.data.rows import Rows
 
 
 @dataclass(frozen=True)

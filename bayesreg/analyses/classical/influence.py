@@ -3,8 +3,9 @@
 import numpy as np
 
 from bayesreg.arrays import Array
-from bayesreg.data.design import Design, Rows
+from bayesreg.data.design import Design
 from bayesreg.data.reduction import column_lengths
+from bayesreg.data.rows import Rows
 from bayesreg.display import Table
 
 _ROUNDING = 1e-10

@@ -16,8 +16,9 @@ from bayesreg.analyses.classical.summary import Summary
 from bayesreg.analyses.classical.working import Working, working
 from bayesreg.arrays import Array
 from bayesreg.data import inputs
-from bayesreg.data.design import Design, Rows
+from bayesreg.data.design import Design
 from bayesreg.data.reduction import System, dependent_columns, triangle
+from bayesreg.data.rows import Rows
 from bayesreg.display import Part, Printable, Table
 from bayesreg.errors import BayesregError, listing
 

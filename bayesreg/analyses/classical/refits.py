@@ -8,8 +8,9 @@ import numpy as np
 from bayesreg.analyses.classical.least_squares import require_full_rank
 from bayesreg.analyses.classical.posterior_mean import GIBBS_DRAWS, posterior_mean
 from bayesreg.arrays import Array
-from bayesreg.data.design import Design, Rows
+from bayesreg.data.design import Design
 from bayesreg.data.reduction import Reduction
+from bayesreg.data.rows import Rows
 from bayesreg.data.sources import Source
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError
