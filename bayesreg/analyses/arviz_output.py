@@ -4,7 +4,7 @@ Groups of draws × rows hold nothing until they are read.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ _RESERVED = {*_SAMPLE, "obs", "coef", "sample", "y", "beta", "sigma", "sigma2", 
 
 def parameters(problem: Problem, draws: Draws) -> xr.Dataset:
     scalars = {name: (_SAMPLE, values.copy()) for name, values in draws.scalars.items()}
-    coords = _sample_coords(draws) | {"coef": list(problem.design.names)}
+    coords = _parameter_coords(draws.sigma2.shape, problem.design.names)
     return xr.Dataset({"beta": ((*_SAMPLE, "coef"), draws.beta.copy()), **scalars}, coords)
 
 
@@ -147,6 +147,15 @@ def _by_row(source: Replicates, rows: Rows, compute: Callable[[Array], Array]) -
     values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))  # type: ignore[no-untyped-call, arg-type]
     coords = _sample_coords(source.draws) | {"obs": row_coordinate(rows.columns.index)}
     return xr.Dataset({"y": xr.Variable((*_SAMPLE, "obs"), values)}, coords)
+
+
+@lru_cache(maxsize=16)
+def _parameter_coords(shape: tuple[int, int], names: tuple[str, ...]) -> xr.Coordinates:
+    """Building these indexes takes a third as long as a whole small fit."""
+    chains, draws = shape
+    return xr.Coordinates(
+        {"chain": np.arange(chains), "draw": np.arange(draws), "coef": list(names)}
+    )
 
 
 def _sample_coords(draws: Draws) -> dict[str, Any]:
