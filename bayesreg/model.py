@@ -13,7 +13,7 @@ from bayesreg.engines.problem import ENGINES, Problem
 from bayesreg.engines.sampling import Settings, require_room, run
 from bayesreg.errors import BayesregError, warn
 from bayesreg.fit import Fit
-from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR, StudentT
+from bayesreg.priors.distributions import StudentT
 from bayesreg.priors.resolution import AnyPrior
 from bayesreg.priors.resolved import ResolvedPrior
 
@@ -221,12 +221,8 @@ class Model(Printable):
     def description(self) -> str:
         """The formula, the rows and the errors, in a line."""
         rows = "weighted rows" if self.problem.design.weights_column else "rows"
-        line, errors = f"{self.formula}, on {self.n:,} {rows}", self.problem.errors
-        if not errors:
-            return line
-        if errors.df:
-            return f"{line}, with Student-t errors, nu = {errors.df:g}"
-        return f"{line}, with Student-t errors, nu ~ {DF_FLOOR:g} + Exponential(mean={DF_EXCESS:g})"
+        line, df_prior = f"{self.formula}, on {self.n:,} {rows}", self.problem.df_prior
+        return f"{line}, with Student-t errors, {df_prior}" if df_prior else line
 
 
 def rls(

@@ -30,7 +30,7 @@ def test_nuts_samples_the_textbook_density(name, errors):
     )
     problem, textbook, rng = model.problem, model.to_pymc(), np.random.default_rng(0)
     whitened, data = (
-        nuts.whitened_model(3, errors, name != "known sigma"),
+        nuts.whitened_model(3, model.problem.df_prior, name != "known sigma"),
         nuts.whitened_data(problem, 3),
     )
     pm.set_data(data, model=whitened)

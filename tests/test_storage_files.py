@@ -153,8 +153,8 @@ def test_foreign_files(path):
 
 def test_a_newer_format(path):
     with h5py.File(path, "r+") as file:
-        file.attrs["bayesreg_format"] = 2
-    with pytest.raises(br.BayesregError, match=r"format 2.*Upgrade"):
+        file.attrs["bayesreg_format"] = 99
+    with pytest.raises(br.BayesregError, match=r"format 99.*Upgrade"):
         br.load(path)
 
 

@@ -17,10 +17,11 @@ from bayesreg.analyses import replicates as replicating
 from bayesreg.analyses.leave_one_out import log_jacobian
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
+from bayesreg.data.coordinates import row_coordinate
 from bayesreg.data.rows import Rows
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
-from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR
+from bayesreg.priors.tails import EstimatedDf
 from bayesreg.priors.variance import KnownVariance
 
 _SAMPLE = ("chain", "draw")
@@ -81,18 +82,6 @@ def prediction_groups(posterior: Replicates, new: Rows) -> dict[str, xr.Dataset]
     }
 
 
-def row_coordinate(index: pd.Index) -> pd.Index:
-    """The rows' own labels, where ArviZ and netCDF can take them; else their positions."""
-    plain = index.inferred_type in ("integer", "floating", "string", "datetime64")
-    if not plain or not index.is_unique or getattr(index, "tz", None):
-        return pd.RangeIndex(len(index))
-    return (
-        index.rename(None)
-        if isinstance(index.dtype, np.dtype)
-        else pd.Index(index.to_numpy(), dtype=object if index.inferred_type == "string" else None)
-    )
-
-
 def _prior(prior: Replicates) -> dict[str, xr.Dataset]:
     groups = {"prior": parameters(prior.problem, prior.draws)}
     if not prior.problem.design.streamed:
@@ -132,8 +121,8 @@ def _log_prior(problem: Problem, draws: Draws) -> dict[str, Any]:
         densities["beta"] = prior.log_density(draws.flat_beta, draws.sigma2.ravel())
     if prior.variance.proper and not isinstance(prior.variance, KnownVariance):
         densities["sigma2"] = prior.variance.log_density(np.log(draws.sigma2))
-    if draws.nu is not None:
-        densities["nu"] = -(draws.nu - DF_FLOOR) / DF_EXCESS - np.log(DF_EXCESS)
+    if isinstance(problem.df_prior, EstimatedDf):
+        densities["nu"] = problem.df_prior.log_density(draws.scalars["nu"])
     return {name: (_SAMPLE, each.reshape(draws.sigma2.shape)) for name, each in densities.items()}
 
 

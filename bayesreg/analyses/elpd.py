@@ -9,10 +9,10 @@ import xarray as xr
 from arviz_stats.base import array_stats
 from arviz_stats.utils import ELPDDataLOO
 
-from bayesreg.analyses.arviz_output import row_coordinate
 from bayesreg.analyses.leave_one_out import log_jacobian
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
+from bayesreg.data.coordinates import row_coordinate
 from bayesreg.engines.quadrature import log_sum_exp
 from bayesreg.errors import BayesregError, listing, warn
 

@@ -10,7 +10,7 @@ from bayesreg.data.rows import Rows
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError
-from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR
+from bayesreg.priors.tails import EstimatedDf
 from bayesreg.priors.variance import GammaKernel
 
 _ROWS_PER_STREAM = 32
@@ -86,8 +86,8 @@ def from_prior(problem: Problem, seed: int, size: int) -> Replicates:
         )
     rng = np.random.default_rng([seed, 3])
     sigma2 = problem.prior.variance.draw(rng, size)
-    estimated = problem.errors and not problem.errors.df
-    nu = DF_FLOOR + rng.exponential(DF_EXCESS, (1, size)) if estimated else None
+    df_prior = problem.df_prior
+    nu = df_prior.draw(rng, size)[None] if isinstance(df_prior, EstimatedDf) else None
     draws = Draws(problem.prior.draw(rng, sigma2)[None], sigma2[None], nu)
     return Replicates(problem, draws, int(rng.integers(2**32)))
 

@@ -27,7 +27,7 @@ class AveragedProblem(Problem):
         with working("Weighing every model"):
             mixture = ModelMixture.of(design, space, (stated.g or design.n) if stated else None)
         full = Problem.of(design, Prior.reference())
-        return cls(design, full.prior, None, full.default, stated, mixture)
+        return cls(design, full.prior, None, full.default, stated, None, mixture)
 
     def on(self, design: Design) -> "AveragedProblem":
         """The g-prior is not held fixed: it follows all the rows."""

@@ -19,7 +19,7 @@ from bayesreg.engines import textbook
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
 from bayesreg.engines.robust_gibbs import rotated_rows
-from bayesreg.priors.distributions import StudentT
+from bayesreg.priors.tails import DfPrior
 from bayesreg.priors.variance import GammaKernel, KnownVariance, OtherVariance
 
 _LEAST_SIZE = 3  # smaller models are padded to this, so that RLS and RPO are compiled only once
@@ -81,7 +81,7 @@ def whitened_data(problem: Problem, size: int) -> dict[str, Any]:
     }
 
 
-def whitened_model(size: int, errors: StudentT | None, noise: OtherVariance | bool) -> Any:
+def whitened_model(size: int, df: DfPrior | None, noise: OtherVariance | bool) -> Any:
     """For `size` coefficients, with σ² under a PreliZ prior, a gamma kernel (True) or known."""
     with pm.Model() as model:
         X, y = pm.Data("X", np.eye(size)), pm.Data("y", np.zeros(size))
@@ -104,13 +104,13 @@ def whitened_model(size: int, errors: StudentT | None, noise: OtherVariance | bo
 
         prior_squares = ((prior_root @ u) ** 2).sum() * pt.exp(-scaled * t)
         pm.Potential("coefficient_prior", -(prior_squares + scaled * is_normal.sum() * t) / 2)
-        pm.Potential("likelihood", _log_likelihood(y - X @ u, n, rss, t, errors))
+        pm.Potential("likelihood", _log_likelihood(y - X @ u, n, rss, t, df))
     return model
 
 
-def _log_likelihood(residuals: Any, n: Any, rss: Any, t: Any, errors: StudentT | None) -> Any:
-    if errors:
-        law = pm.StudentT.dist(nu=textbook.declare_df(errors), mu=0, sigma=pt.exp(t / 2))
+def _log_likelihood(residuals: Any, n: Any, rss: Any, t: Any, df: DfPrior | None) -> Any:
+    if df:
+        law = pm.StudentT.dist(nu=textbook.declare_df(df), mu=0, sigma=pt.exp(t / 2))
         return pm.logp(law, residuals).sum()
     return -(n * t + (rss + (residuals**2).sum()) * pt.exp(-t)) / 2
 
@@ -118,17 +118,17 @@ def _log_likelihood(residuals: Any, n: Any, rss: Any, t: Any, errors: StudentT |
 def _compiled(problem: Problem) -> Any:
     size, variance = max(len(problem.normal_twin.rotation.d), _LEAST_SIZE), problem.prior.variance
     if isinstance(variance, OtherVariance):
-        model = whitened_model(size, problem.errors, variance)
+        model = whitened_model(size, problem.df_prior, variance)
         compiled = nutpie.compile_pymc_model(model, initial_points=_variance_start(problem))
     else:
-        compiled = _compiled_once(size, problem.errors, isinstance(variance, GammaKernel))
+        compiled = _compiled_once(size, problem.df_prior, isinstance(variance, GammaKernel))
     return compiled.with_data(**whitened_data(problem, size))
 
 
 @lru_cache(maxsize=32)
-def _compiled_once(size: int, errors: StudentT | None, unknown_variance: bool) -> Any:
+def _compiled_once(size: int, df: DfPrior | None, unknown_variance: bool) -> Any:
     """Compiling takes seconds and sampling a tenth of one, so models of one size share it."""
-    return nutpie.compile_pymc_model(whitened_model(size, errors, unknown_variance))
+    return nutpie.compile_pymc_model(whitened_model(size, df, unknown_variance))
 
 
 def _compiled_with_others(problem: Problem) -> Any:
@@ -159,7 +159,9 @@ def _compiled_with_others(problem: Problem) -> Any:
         beta = pm.Deterministic("beta", twin.centre + deviation)
         if len(to_xi):
             pm.Potential("coefficient_prior", -((to_xi @ (beta - prior.mean)) ** 2).sum() / 2)
-        pm.Potential("likelihood", _log_likelihood(y - X @ beta, system.n, rss, t, problem.errors))
+        pm.Potential(
+            "likelihood", _log_likelihood(y - X @ beta, system.n, rss, t, problem.df_prior)
+        )
     for j, each in prior.others.items():
         inside = each.support[0] < twin.centre[j] < each.support[1]
         starts[f"beta_{j}"] = (

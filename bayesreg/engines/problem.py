@@ -14,6 +14,7 @@ from bayesreg.priors.defaults import Default, default_for
 from bayesreg.priors.distributions import StudentT
 from bayesreg.priors.resolution import AnyPrior, resolve
 from bayesreg.priors.resolved import ResolvedPrior
+from bayesreg.priors.tails import DfPrior, EstimatedDf, KnownDf
 from bayesreg.priors.variance import OtherVariance
 
 ENGINES = {"exact": "the exact engine", "gibbs": "Gibbs", "nuts": "NUTS"}
@@ -26,17 +27,22 @@ class Problem:
     errors: StudentT | None
     default: Default
     stated: AnyPrior  # the prior as the user gave it
+    df_prior: DfPrior | None  # under Student-t errors
 
     @classmethod
     def of(cls, design: Design, prior: AnyPrior, errors: StudentT | None = None) -> "Problem":
         if errors is not None and not isinstance(errors, StudentT):
             raise BayesregError(f"errors must be None or StudentT(...); got {errors!r}.")
         default = default_for(design, robust=errors is not None)
-        return cls(design, resolve(prior, design, default), errors, default, prior)
+        df_prior: DfPrior | None = None
+        if errors:
+            residual_df = design.system.residual_df
+            df_prior = KnownDf(errors.df) if errors.df else EstimatedDf.default(residual_df)
+        return cls(design, resolve(prior, design, default), errors, default, prior, df_prior)
 
     def on(self, design: Design) -> "Problem":
         """The same prior, held fixed, on other rows in the same coding."""
-        return Problem.of(design, self.prior, self.errors)
+        return replace(Problem.of(design, self.prior, self.errors), df_prior=self.df_prior)
 
     def under(self, prior: AnyPrior) -> "Problem":
         """The same data, not reduced again, under another prior."""

@@ -24,7 +24,7 @@ from bayesreg.engines.gibbs import (
     variance_conditional,
 )
 from bayesreg.engines.problem import Problem
-from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR
+from bayesreg.priors.tails import EstimatedDf
 
 
 def rotated_rows(problem: Problem) -> tuple[Array, Array]:
@@ -38,12 +38,15 @@ def rotated_rows(problem: Problem) -> tuple[Array, Array]:
 def sample(problem: Problem, rng: np.random.Generator, chains: int, schedule: Schedule) -> Draws:
     rotation, df = problem.normal_twin.rotation, problem.errors and problem.errors.df
     X, y = rotated_rows(problem)
+    tails = problem.df_prior if isinstance(problem.df_prior, EstimatedDf) else EstimatedDf(0.0)
     prior, data = NoisePrior.of(problem), (np.ascontiguousarray(X.T), y, rotation.is_normal)
 
     def run(rng: np.random.Generator, start: float) -> tuple[Array, Array, Array]:
         u = rotation.conditional(np.array(start))[0]
-        nu = df or DF_FLOOR + rng.exponential(DF_EXCESS)
-        u, sigma2, nus = chain(rng, schedule, prior, start, u, nu, not df, *data)
+        nu = df or tails.draw(rng, 1)[0]
+        u, sigma2, nus = chain(
+            rng, schedule, prior, start, u, nu, not df, (tails.floor, tails.excess), *data
+        )
         return rotation.coefficients(u, sigma2, rng), sigma2, nus
 
     # Each sweep passes over all the rows, so the chains share the cores, and BLAS must not.
@@ -62,6 +65,7 @@ def chain(
     u: Array,
     nu: float,
     estimate_nu: bool,
+    tails: tuple[float, float],
     columns: Array,
     y: Array,
     is_normal: Array,
@@ -87,7 +91,7 @@ def chain(
         if estimate_nu:
             shape, scale = variance_conditional(prior, 0, 0.0, normals, prior_squares)
             noise = NoisePrior(shape, scale, prior.known, False)
-            nu, sigma2 = _slice_step(rng, nu, sigma2, noise, squared)
+            nu, sigma2 = _slice_step(rng, nu, sigma2, noise, squared, tails)
         if sweep >= 0:
             at = sweep // schedule.thin
             kept_u[at], kept[0, at], kept[1, at] = u, sigma2, nu
@@ -96,18 +100,23 @@ def chain(
 
 @compiled
 def _slice_step(
-    rng: np.random.Generator, nu: float, sigma2: float, prior: NoisePrior, squared: Array
+    rng: np.random.Generator,
+    nu: float,
+    sigma2: float,
+    prior: NoisePrior,
+    squared: Array,
+    tails: tuple[float, float],
 ) -> tuple[float, float]:
     """Move log(ν − floor), carrying σ along the ridge σ·(ν + 1)/ν on which the two trade off."""
-    here = math.log(nu - DF_FLOOR)
-    level = _log_density(nu, sigma2, prior, squared) - rng.standard_exponential()
+    here = math.log(nu - tails[0])
+    level = _log_density(nu, sigma2, prior, squared, tails) - rng.standard_exponential()
     low = here - 6 * rng.random()
     high = low + 6
     while True:
         trial = low + (high - low) * rng.random()
-        new_nu = DF_FLOOR + math.exp(trial)
+        new_nu = tails[0] + math.exp(trial)
         moved = sigma2 if prior.known else sigma2 * ((1 + 1 / nu) / (1 + 1 / new_nu)) ** 2
-        if _log_density(new_nu, moved, prior, squared) >= level:
+        if _log_density(new_nu, moved, prior, squared, tails) >= level:
             return new_nu, moved
         if high - low < 1e-12:  # the slice is narrower than rounding
             return nu, sigma2
@@ -115,7 +124,9 @@ def _slice_step(
 
 
 @compiled
-def _log_density(nu: float, sigma2: float, prior: NoisePrior, squared: Array) -> float:
+def _log_density(
+    nu: float, sigma2: float, prior: NoisePrior, squared: Array, tails: tuple[float, float]
+) -> float:
     """Of log(ν − floor) and log σ², given β."""
     logs, product, inverse = 0.0, 1.0, 1 / (nu * sigma2)
     for each in squared:  # Σ log(1 + e²/νσ²), taking a logarithm only when the product is large
@@ -125,4 +136,4 @@ def _log_density(nu: float, sigma2: float, prior: NoisePrior, squared: Array) ->
     constant = math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - math.log(nu * sigma2) / 2
     likelihood = len(squared) * constant - (nu + 1) / 2 * (logs + math.log(product))
     noise = -prior.shape * math.log(sigma2) - prior.scale / sigma2
-    return likelihood + noise + math.log(nu - DF_FLOOR) - nu / DF_EXCESS
+    return likelihood + noise + math.log(nu - tails[0]) - nu / tails[1]

@@ -14,8 +14,8 @@ from pymc.distributions import transforms
 
 from bayesreg.data.reduction import triangle
 from bayesreg.engines.problem import Problem
-from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR, StudentT
 from bayesreg.priors.resolved import ResolvedPrior
+from bayesreg.priors.tails import DfPrior, KnownDf
 from bayesreg.priors.variance import KnownVariance, OtherVariance, VariancePrior
 
 
@@ -38,8 +38,8 @@ def build(problem: Problem) -> Any:
         if design.weights_column:
             sigma = sigma / pt.sqrt(pm.Data("weights", rows.weights, dims="obs"))
         observed = {"observed": rows.y, "shape": X.shape[0], "dims": "obs"}
-        if problem.errors:
-            pm.StudentT("y", nu=declare_df(problem.errors), mu=mu, sigma=sigma, **observed)
+        if problem.df_prior:
+            pm.StudentT("y", nu=declare_df(problem.df_prior), mu=mu, sigma=sigma, **observed)
         else:
             pm.Normal("y", mu=mu, sigma=sigma, **observed)
     return model
@@ -74,11 +74,11 @@ def declare_coefficients(prior: ResolvedPrior, sigma: Any) -> Any:
     return _of_several_kinds(prior, unit)
 
 
-def declare_df(errors: StudentT) -> Any:
-    if errors.df:
-        return np.float64(errors.df)
+def declare_df(prior: DfPrior) -> Any:
+    if isinstance(prior, KnownDf):
+        return np.float64(prior.value)
     # An Exponential has no memory, so cutting it off at the floor is adding the floor to it.
-    return pm.Truncated("nu", pm.Exponential.dist(scale=DF_EXCESS), lower=DF_FLOOR)
+    return pm.Truncated("nu", pm.Exponential.dist(scale=prior.excess), lower=prior.floor)
 
 
 def _normal(mean: Any, root: Any, unit: Any) -> Any:

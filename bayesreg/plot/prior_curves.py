@@ -9,8 +9,8 @@ from scipy.special import betaln, logsumexp
 from bayesreg.arrays import Array
 from bayesreg.display import number
 from bayesreg.engines.problem import Problem
-from bayesreg.priors.distributions import DF_EXCESS, DF_FLOOR
 from bayesreg.priors.resolved import ResolvedPrior
+from bayesreg.priors.tails import EstimatedDf
 from bayesreg.priors.variance import GammaKernel, KnownVariance
 
 
@@ -26,7 +26,8 @@ def prior_curve(problem: Problem, label: str) -> PriorCurve:
     if label in problem.labels:
         return _coefficient(problem, problem.labels.index(label))
     if label == "nu":
-        return PriorCurve(lambda nu: -(nu - DF_FLOOR) / DF_EXCESS - np.log(DF_EXCESS))
+        assert isinstance(problem.df_prior, EstimatedDf)
+        return PriorCurve(problem.df_prior.log_density)
     variance, power = problem.prior.variance, {"sigma": 2, "sigma2": 1}[label]
     assert not isinstance(variance, KnownVariance)
     return PriorCurve(

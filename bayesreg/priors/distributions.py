@@ -111,12 +111,6 @@ class StudentT:
             object.__setattr__(self, "df", positive("StudentT's df", self.df))
 
 
-# Estimated degrees of freedom are DF_FLOOR plus an Exponential of mean DF_EXCESS. Without the
-# floor, one gross outlier drags them towards 0, and σ with them.
-DF_FLOOR = 3.0
-DF_EXCESS = 10.0
-
-
 def numbers(what: str, values: Any) -> Any:
     try:
         array = np.array(values, dtype=float)

@@ -19,7 +19,7 @@ from bayesreg.writing import replacing
 type Record = dict[str, Any]
 type Location = str | PathLike[str]
 
-VERSION = 1
+VERSION = 2
 _VERSION_ATTRIBUTE, _GROUP = "bayesreg_format", "bayesreg"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # What HDF5, JSON and our own constructors raise on content that `write` did not produce.
@@ -51,23 +51,23 @@ def is_netcdf(path: Location) -> bool:
 
 
 @contextmanager
-def reading(path: Location) -> Iterator[tuple[Record, xr.DataTree]]:
-    """The record and the groups. Whatever fails inside the block is put down to the file."""
+def reading(path: Location) -> Iterator[tuple[int, Record, xr.DataTree]]:
+    """The format, the record and the groups. What fails in the block is put down to the file."""
     if not is_netcdf(path):
         raise BayesregError(f"Cannot load {path}: it is not a fit saved by bayesreg.")
     try:
         with xr.open_datatree(
             Path(path).expanduser(), engine="h5netcdf", phony_dims="access", decode_times=False
         ) as tree:
-            _require_known(tree.attrs.get(_VERSION_ATTRIBUTE))
-            yield _unpacked(tree[_GROUP]), tree
+            version = _known(tree.attrs.get(_VERSION_ATTRIBUTE))
+            yield version, _unpacked(tree[_GROUP]), tree
     except BayesregError as error:
         raise BayesregError(f"Cannot load {path}: {error}") from None
     except _DAMAGE as error:
         raise BayesregError(f"Cannot load {path}: the file is cut off or damaged.") from error
 
 
-def _require_known(version: Any) -> None:
+def _known(version: Any) -> int:
     if version is None:
         raise BayesregError("it is a netCDF or HDF5 file, but not a fit saved by bayesreg.")
     if int(version) > VERSION:
@@ -75,6 +75,7 @@ def _require_known(version: Any) -> None:
             f"it is in format {version}, from a newer bayesreg, and this one reads formats up to "
             f"{VERSION}. Upgrade bayesreg."
         )
+    return int(version)
 
 
 def _packed(record: Record) -> xr.Dataset:

@@ -9,6 +9,7 @@ import xarray as xr
 from bayesreg import __version__
 from bayesreg.analyses.arviz_output import inference_data
 from bayesreg.analyses.replicates import Replicates
+from bayesreg.arguments import positive
 from bayesreg.averaging import Average, AveragedModel
 from bayesreg.data.design import Design
 from bayesreg.engines.draws import Draws
@@ -18,7 +19,8 @@ from bayesreg.fit import Fit
 from bayesreg.model import Model
 from bayesreg.priors.distributions import StudentT
 from bayesreg.priors.resolved import ResolvedPrior
-from bayesreg.storage import container, designs, priors
+from bayesreg.priors.tails import EstimatedDf
+from bayesreg.storage import container, designs, format_1, priors
 from bayesreg.storage.container import Location, Record
 from bayesreg.storage.suffixes import refuse_other_format
 
@@ -45,7 +47,9 @@ def save(fit: Fit, path: Location) -> None:
 
 def load(path: Location) -> Fit:
     """Read a fit that `Fit.save` wrote. No code from the file is run, and the file is closed."""
-    with container.reading(path) as (record, tree):
+    with container.reading(path) as (version, record, tree):
+        if version == 1:
+            format_1.upgrade(record)
         design, draws = designs.decode(record), _draws(tree)
         settings = Settings(**record["settings"])
         if draws.beta.shape != (settings.chains, settings.draws, len(design.names)):
@@ -57,17 +61,22 @@ def load(path: Location) -> Fit:
 
 def _encode_model(problem: Problem) -> Record:
     stated, errors = problem.stated, problem.errors
-    model = {
+    model: Record = {
         "prior": priors.encode_resolved(problem.prior),
         "stated": _HELD_FIXED if isinstance(stated, ResolvedPrior) else priors.encode(stated),
         "errors": {"family": "StudentT", "df": errors.df} if errors else {"family": "Normal"},
     }
+    if isinstance(problem.df_prior, EstimatedDf):
+        model["errors"]["df_floor"] = problem.df_prior.floor
     return {"model": model}
 
 
 def _decode_model(record: Record, design: Design) -> Model:
     errors = None if record["errors"]["family"] == "Normal" else StudentT(record["errors"]["df"])
     problem = Problem.of(design, priors.decode_resolved(record["prior"], design.names), errors)
+    if isinstance(problem.df_prior, EstimatedDf):
+        floor = positive("The floor of nu", record["errors"]["df_floor"])
+        problem = replace(problem, df_prior=EstimatedDf(floor))
     if record["stated"] != _HELD_FIXED:
         problem = replace(problem, stated=priors.decode(record["stated"]))
     return Model.from_problem(problem)

@@ -1,0 +1,8 @@
+"""A format 1 record, brought up to date. What was then a default is now spelt out."""
+
+from bayesreg.storage.container import Record
+
+
+def upgrade(record: Record) -> None:
+    if model := record.get("model"):
+        model["errors"]["df_floor"] = 3.0
