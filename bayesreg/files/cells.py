@@ -1,8 +1,9 @@
 """What one cell may hold: a number, a label, or a sign that the value is missing."""
 
-import re
 import unicodedata
 from typing import NamedTuple
+
+from bayesreg.files.numerals import is_number
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "#N/D", "<NA>", "NaN", "nan", "NULL", "null"})
 # Among words these could be categories, so they mean "missing" only among numbers.
@@ -10,11 +11,6 @@ MISSING_NUMBER = MISSING | {
     *("na", "Na", "NAN", "N.A.", "n.a.", "ND", "nd", "N/D", "n/d", "n.d.", "s/d"),
     *("-", "--", "–", "—", ".", "..", "...", "…", "?"),
 }
-
-# Generous on purpose: it tells data from names, and converts nothing.
-_NUMBER = re.compile(
-    r"[-+−(]?(R?\$|€)? ?-?(\d+([., ]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)? ?[%)]?|-?[iI]nf"
-)
 
 
 class Row(NamedTuple):
@@ -33,10 +29,6 @@ class Row(NamedTuple):
     def labels(self, positions: list[int]) -> int:
         """How many of these positions hold a label."""
         return sum(is_label(self.at(position)) for position in positions)
-
-
-def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
 
 
 def is_label(cell: str) -> bool:

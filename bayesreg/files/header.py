@@ -8,7 +8,8 @@ from statistics import mode
 from typing import Self
 
 from bayesreg.errors import BayesregError, listing
-from bayesreg.files.cells import Row, is_label, is_number
+from bayesreg.files.cells import Row, is_label
+from bayesreg.files.numerals import is_number
 from bayesreg.files.options import Options, spelled
 
 

@@ -7,8 +7,9 @@ from itertools import takewhile
 import pyarrow as pa
 
 from bayesreg.errors import BayesregError, listing
-from bayesreg.files.cells import Row, is_number
+from bayesreg.files.cells import Row
 from bayesreg.files.header import Shape, find_header, no_header
+from bayesreg.files.numerals import is_number
 from bayesreg.files.options import Options
 
 HEAD_ROWS = 1_000

@@ -19,12 +19,27 @@ def _for_each_mark(pattern: str) -> dict[str, str]:
 
 
 VALID = _for_each_mark(
-    r"(\d+D?\d*|D\d+)([eE][-+]?\d+)?|[1-9]\d{0,2}((T| )\d{3})+(D\d*)?|(?i:inf|infinity)"
+    r"(\d+(D\d*)?|D\d+)([eE][-+]?\d+)?|[1-9]\d{0,2}((T| )\d{3})+(D\d*)?|(?i:inf|infinity)"
 )
 # 25.461 could be either; 25.46 and 0.461 show the decimal mark; 25,461.5 shows both marks.
 DOUBTFUL = _for_each_mark(r"[1-9]\d{0,2}D\d{3}")
 FRACTION = _for_each_mark(r"[\d ]*D(\d{1,2}|\d{4,}|\d*[eE][-+]?\d+)|(0?|[\d ]{4,})D\d{3}")
 GROUPED = _for_each_mark(r"[1-9]\d{0,2}T\d{3}((T\d{3})+(D\d*)?|D\d*)")
+
+UNIT = r"(?:R|US)?\$|€|£|%"
+_DIGITS = "|".join(pattern.strip("^$") for pattern in VALID.values())
+_NUMBER = re.compile(rf"\(?[-+]?(({UNIT}) *)?({_DIGITS})( *({UNIT}))?[-)]?", re.ASCII)
+
+
+def is_number(text: str) -> bool:
+    """Whether the text is one number, as people write them.
+
+    Parameters
+    ----------
+    text
+        Such as ``-1.5e3``, ``1.234,5``, ``R$ 12,50``, ``3,1%`` or an accountant's ``(12)``.
+    """
+    return _NUMBER.fullmatch(" ".join(text.replace("−", "-").split())) is not None
 
 
 def marks_shown(cells: Iterable[str]) -> frozenset[str]:

@@ -57,7 +57,10 @@ class Options:
 
 def spelled(option: str, value: str | int | list[str]) -> str:
     """An option as both Python and the command line take it."""
-    argument = json.dumps(value, ensure_ascii=False)
-    word = ",".join(value) if isinstance(value, list) else shlex.quote(str(value))
     flag = option.replace("_", "-")
-    return f"{option}={argument} in read_table (--{flag} {word} on the command line)"
+    if isinstance(value, bool):
+        argument, words = str(value), f"--{flag}" if value else f"--no-{flag}"
+    else:
+        word = ",".join(value) if isinstance(value, list) else shlex.quote(str(value))
+        argument, words = json.dumps(value, ensure_ascii=False), f"--{flag} {word}"
+    return f"{option}={argument} in read_table ({words} on the command line)"
