@@ -2,6 +2,7 @@
 
 import arviz as az
 import numpy as np
+import pandas as pd
 import preliz as pz
 import pymc as pm
 import pytest
@@ -170,6 +171,52 @@ SIGNED = br.Prior(slopes={"z": pz.Truncated(pz.Laplace(0, 2), upper=0)}, sigma2=
 def test_a_fits_idata_holds_every_free_variable_of_the_pymc_model(prior, errors):
     free = br.Model("y ~ x + z", example(), prior=prior, errors=errors).to_pymc().free_RVs
     assert {each.name for each in free} == {"beta", "sigma2", *["nu"] * bool(errors)}
+
+
+SAMPLED_BY_PYMC = PRIORS | {
+    "flat sigma": br.Prior(sigma=br.Flat()),
+    "PreliZ": br.Prior(slopes=pz.BetaScaled(2, 2, -9, 9), sigma2=pz.LogLogistic(2, 3)),
+}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        name if name == "zellner" else pytest.param(name, marks=pytest.mark.calibration)
+        for name in SAMPLED_BY_PYMC
+    ],
+)
+def test_pymc_samples_the_model_under_every_prior(name):
+    model = br.Model("y ~ x + z", example().rename(index=str), prior=SAMPLED_BY_PYMC[name])
+    with model.to_pymc():
+        trace = pm.sample(2000, chains=2, random_seed=1, progressbar=False, quiet=True)
+    ours = model.fit(seed=1, draws=4000).posterior.beta
+    theirs, sample = trace.posterior.beta, ("chain", "draw")
+    error = np.hypot(az.mcse(ours), az.mcse(theirs))
+    assert (np.abs(ours.mean(sample) - theirs.mean(sample)) < 4 * error).all()
+
+
+@pytest.mark.parametrize(
+    "index",
+    [list("fedcba"), [9, 7, 5, 3, 2, 1], [0] * 6, pd.date_range("2020-01-01", periods=6)],
+    ids=["text", "numbers", "repeated", "dates"],
+)
+def test_pymc_labels_the_rows_as_idata_does(six_rows, index):
+    model = br.Model("y ~ x", six_rows.set_axis(index))
+    idata = model.fit(seed=1, draws=100).idata
+    with model.to_pymc():
+        simulated = pm.sample_posterior_predictive(idata, progressbar=False, random_seed=1)
+    assert simulated.posterior_predictive.obs.equals(idata.log_likelihood.obs)
+
+
+def test_nuts_runs_within_the_block_of_a_pymc_model(six_rows):
+    model = br.Model("y ~ x", six_rows)
+    outside = model.fit("nuts", seed=1)
+    nuts._compiled_once.cache_clear()
+    with model.to_pymc() as pymc_model:
+        names = set(pymc_model.named_vars)
+        assert model.fit("nuts", seed=1).posterior.equals(outside.posterior)
+        assert set(model.to_pymc().named_vars) == set(pymc_model.named_vars) == names
 
 
 def test_pymc_predicts_from_a_fits_idata():

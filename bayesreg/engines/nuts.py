@@ -15,10 +15,11 @@ import pymc as pm
 import pytensor.tensor as pt
 
 from bayesreg.data.reduction import triangle
-from bayesreg.engines import textbook
+from bayesreg.engines import preliz_variables, textbook
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
 from bayesreg.engines.robust_gibbs import rotated_rows
+from bayesreg.priors import preliz_calls
 from bayesreg.priors.tails import DfPrior
 from bayesreg.priors.variance import GammaKernel, KnownVariance, OtherVariance
 
@@ -31,8 +32,12 @@ def sample(
     problem: Problem, rng: np.random.Generator, chains: int, draws: int, tune: int, accept: float
 ) -> Draws:
     whitened = not problem.prior.others
-    trace = nutpie.sample(
-        _compiled(problem) if whitened else _compiled_with_others(problem),
+    with preliz_calls.pytensor_lock:
+        compiled = _compiled(problem) if whitened else _compiled_with_others(problem)
+    # Left to wait by itself, nutpie would answer Ctrl-C with the draws made so far.
+    sampler = nutpie.sample(
+        compiled,
+        blocking=False,
         draws=draws,
         tune=tune,
         chains=chains,
@@ -42,6 +47,11 @@ def sample(
         save_warmup=False,
         progress_bar=False,
     )
+    try:
+        trace = sampler.wait()
+    except KeyboardInterrupt:
+        sampler.cancel()
+        raise
     posterior = {name: each.to_numpy() for name, each in trace["posterior"].items()}
     if whitened:
         rotation, sigma2 = problem.normal_twin.rotation, posterior["sigma2"].ravel()
@@ -83,7 +93,7 @@ def whitened_data(problem: Problem, size: int) -> dict[str, Any]:
 
 def whitened_model(size: int, df: DfPrior | None, noise: OtherVariance | bool) -> Any:
     """For `size` coefficients, with σ² under a PreliZ prior, a gamma kernel (True) or known."""
-    with pm.Model() as model:
+    with pm.Model(model=None) as model:
         X, y = pm.Data("X", np.eye(size)), pm.Data("y", np.zeros(size))
         prior_root = pm.Data("prior_root", np.eye(size))
         d, z, is_normal = map(pm.Data("rotation", np.ones((3, size))).__getitem__, range(3))
@@ -149,9 +159,9 @@ def _compiled_with_others(problem: Problem) -> Any:
     ridge = identity[:, own] - whitening @ precision_root[: len(rest), len(rest) :]
 
     starts = _variance_start(problem)
-    with pm.Model() as model:
+    with pm.Model(model=None) as model:
         t = pt.log(textbook.declare_variance(prior.variance))
-        stated = pt.stack([prior.others[j].to_pymc(f"beta_{j}") for j in own])
+        stated = pt.stack([preliz_variables.declare(f"beta_{j}", prior.others[j]) for j in own])
         deviation = ridge @ (stated - twin.centre[own])
         if len(rest):
             deviation += whitening @ pm.Flat("w", shape=len(rest)) * pt.exp((t - typical) / 2)
@@ -163,10 +173,10 @@ def _compiled_with_others(problem: Problem) -> Any:
             "likelihood", _log_likelihood(y - X @ beta, system.n, rss, t, problem.df_prior)
         )
     for j, each in prior.others.items():
-        inside = each.support[0] < twin.centre[j] < each.support[1]
-        starts[f"beta_{j}"] = (
-            twin.centre[j] if inside else np.clip(twin.centre[j], *each.ppf([0.01, 0.99]))
-        )
+        start = twin.centre[j]
+        if not each.support[0] < start < each.support[1]:
+            start = np.clip(start, *preliz_calls.quantiles(each, [0.01, 0.99]))
+        starts[f"beta_{j}"] = start
     free = {each.name: each for each in model.free_RVs}
     # A jitter of ±1 suits all but these coefficients, whose units may be anything.
     return nutpie.compile_pymc_model(

@@ -12,17 +12,31 @@ import pymc as pm
 import pytensor.tensor as pt
 from pymc.distributions import transforms
 
+from bayesreg.data.coordinates import row_coordinate
 from bayesreg.data.reduction import triangle
+from bayesreg.engines import preliz_variables
 from bayesreg.engines.problem import Problem
 from bayesreg.priors.resolved import ResolvedPrior
 from bayesreg.priors.tails import DfPrior, KnownDf
 from bayesreg.priors.variance import KnownVariance, OtherVariance, VariancePrior
 
 
+class Regression(pm.Model):  # type: ignore[misc]
+    """A PyMC model whose rows have labels, and which still takes new rows that have none."""
+
+    def set_data(self, name: str, values: Any, coords: Any = None) -> None:
+        """As PyMC's own, but a different number of rows is labelled by position."""
+        by_row = self.named_vars_to_dims.get(name, ())[:1] == ("obs",)
+        if by_row and len(values) != len(self.coords["obs"]):
+            coords = {"obs": range(len(values)), **(coords or {})}
+        super().set_data(name, values, coords)
+
+
 def build(problem: Problem) -> Any:
     design = problem.design
     rows = design.rows("The PyMC model")
-    with pm.Model(coords={"coef": design.names}) as model:
+    coords = {"coef": design.names, "obs": row_coordinate(rows.columns.index)}
+    with Regression(coords=coords, model=None) as model:
         X = pm.Data("X", rows.X, dims=("obs", "coef"))
         sigma2 = declare_variance(problem.prior.variance)
         sigma = (
@@ -49,7 +63,7 @@ def declare_variance(prior: VariancePrior) -> Any:
     if isinstance(prior, KnownVariance):
         return pm.Deterministic("sigma2", pt.constant(prior.value, dtype="float64"))
     if isinstance(prior, OtherVariance):
-        stated = prior.distribution.to_pymc(prior.parameter)
+        stated = preliz_variables.declare(prior.parameter, prior.distribution)
         return stated if prior.power == 1 else pm.Deterministic("sigma2", stated**2)
     if prior.proper:
         return pm.InverseGamma(
@@ -59,8 +73,12 @@ def declare_variance(prior: VariancePrior) -> Any:
         return pm.HalfFlat("sigma2")
     if prior.shape == -0.5:
         return pm.Deterministic("sigma2", pm.HalfFlat("sigma") ** 2)
-    positive = {"default_transform": transforms.log, "support_point": lambda *_: 1.0}
-    return pm.CustomDist("sigma2", logp=lambda sigma2: -pt.log(sigma2), **positive)
+    return pm.CustomDist(
+        "sigma2",
+        logp=lambda sigma2: -pt.log(sigma2),
+        support_point=lambda sigma2, _: pt.ones_like(sigma2),
+        default_transform=transforms.log,
+    )
 
 
 def declare_coefficients(prior: ResolvedPrior, sigma: Any) -> Any:
@@ -99,22 +117,19 @@ class _Box(transforms.Interval):  # type: ignore[misc]
 
 def _of_several_kinds(prior: ResolvedPrior, unit: Any) -> Any:
     """One variable, and not one for each kind: PyMC would not find those in a fit's `idata`."""
-    start, (lower, upper) = (
-        prior.with_normal_stand_ins().mean,
-        np.full((2, len(prior.names)), [[-np.inf], [np.inf]]),
-    )
+    start = prior.with_normal_stand_ins().mean
+    lower, upper = np.full(len(start), -np.inf), np.full(len(start), np.inf)
     for j, each in prior.others.items():
-        lower[j], upper[j] = each.support
+        lower[j], upper[j] = preliz_variables.support(each)
     to_xi = prior.whiten(np.eye(len(start)))
     volume = prior.log_volume + len(prior.root) * np.log(2 * np.pi) / 2
 
     def logp(beta: Any, _: Any, unit: Any) -> Any:
         xi = (beta - prior.mean) @ to_xi / unit
         normal = -(xi**2).sum(axis=-1) / 2 - len(prior.root) * pt.log(unit) - volume
-        with pm.Model(model=None):  # in which PreliZ's variables do not join the user's model
-            others = [
-                pm.logp(each.to_pymc(f"_{j}"), beta[..., j]) for j, each in prior.others.items()
-            ]
+        others = [
+            preliz_variables.log_density(each, beta[..., j]) for j, each in prior.others.items()
+        ]
         return normal + sum(others)
 
     def random(_: Any, unit: Any, rng: Any, size: Any) -> Any:

@@ -9,6 +9,9 @@ from bayesreg.arguments import finite, positive
 from bayesreg.display import number
 from bayesreg.errors import BayesregError, listing
 from bayesreg.limits import MAGNITUDE
+from bayesreg.priors import preliz_calls
+
+_LEAST_MASS = 1e-9  # a smaller difference between two values of a CDF is largely rounding
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -125,34 +128,83 @@ def is_preliz(value: object) -> bool:
     return type(value).__module__.partition(".")[0] == "preliz"
 
 
-def require_complete(distribution: Any) -> None:
-    """PreliZ itself takes a missing parameter, or a negative scale, without a word."""
-    if not distribution.is_frozen:
-        family, names = type(distribution).__name__, listing(distribution.param_names)
-        raise BayesregError(f"{family} needs all of {names}. For no bound, give inf.")
-    lower, upper = distribution.support
-    for wrapped in (inner := _wrapped(distribution)):
-        require_complete(wrapped)
-    ranges = zip(() if inner else distribution.params, distribution.params_support, strict=False)
-    if np.any(lower >= upper) or any(
-        np.any(value <= 0) for value, (least, _) in ranges if least > 0
-    ):
-        raise BayesregError(f"The parameters of {describe(distribution)} are out of range.")
+def family_of(distribution: Any) -> str:
+    return type(distribution).__name__
 
 
 def from_preliz(distribution: Any) -> Any:
     """Check a PreliZ distribution, and swap it for ours where every engine can then take it."""
-    family = type(distribution).__name__
-    require_complete(distribution)
+    require_density(distribution)
+    if family_of(distribution) == "Normal":
+        return Normal(np.ravel(distribution.mu)[0], sd=np.ravel(distribution.sigma)[0])
+    if family_of(distribution) == "InverseGamma":
+        return InverseGamma(np.ravel(distribution.alpha)[0], np.ravel(distribution.beta)[0])
+    return distribution
+
+
+def require_density(distribution: Any) -> None:
+    """Refuse what is not a density of one number. PreliZ takes even a negative scale in silence."""
+    family, parts = family_of(distribution), _wrapped(distribution)
+    if family in ("MvNormal", "Dirichlet", "Wishart"):
+        raise BayesregError(f"A PreliZ prior must be for one number, which {family} is not.")
     if distribution.kind != "continuous" or family in ("Censored", "Hurdle"):
         raise BayesregError(f"A prior must be continuous; {family} has point masses.")
-    if not np.isscalar(distribution.ppf(0.5)) and np.size(distribution.ppf(0.5)) != 1:
+    if not distribution.is_frozen:
+        names = listing(distribution.param_names)
+        raise BayesregError(f"{family} needs all of {names}. For no bound, give inf.")
+    for part in parts:
+        require_density(part)
+        if family_of(part) == "VonMises":
+            raise BayesregError(f"VonMises lies on a circle, so it cannot be part of a {family}.")
+    if family != "Mixture" and any(np.size(each) != 1 for each in distribution.params):
         raise BayesregError(f"The prior {family} must be for one number. Give a list of priors.")
-    if family == "Normal":
-        return Normal(float(distribution.mu), sd=float(distribution.sigma))
-    if family == "InverseGamma":
-        return InverseGamma(float(distribution.alpha), float(distribution.beta))
-    return distribution
+    if not _in_range(distribution):
+        raise BayesregError(f"The parameters of {describe(distribution)} are out of range.")
+    if family == "Truncated":
+        _require_mass(distribution)
+    if family not in ("Normal", "InverseGamma"):  # whose quartiles may overflow, and do no harm
+        _require_spread(distribution)
+
+
+def _in_range(distribution: Any) -> bool:
+    family, (lower, upper) = family_of(distribution), distribution.support
+    if not lower < upper:
+        return False
+    if family == "Mixture":
+        weights = distribution.weights
+        return bool(weights.shape == (len(distribution.dist),) and (weights > 0).all())
+    if family == "Truncated":
+        return True
+    if family == "Triangular" and not lower <= distribution.c <= upper:
+        return False
+    ranges = zip(distribution.params_dict.items(), distribution.params_support, strict=False)
+    for (name, value), (least, _) in ranges:
+        open_end = family == "TruncatedNormal" and name in ("lower", "upper")
+        if not (open_end or np.isfinite(value)) or value <= 0 < least:
+            return False
+    return True
+
+
+def _require_mass(truncated: Any) -> None:
+    below = preliz_calls.share_below(truncated.dist, truncated.lower)
+    through = preliz_calls.share_below(truncated.dist, truncated.upper)
+    if not through - below > _LEAST_MASS * through:
+        raise BayesregError(
+            f"{describe(truncated)} keeps too little of its distribution for its density to be "
+            "worked out. Move the distribution towards the bounds, or widen them."
+        )
+
+
+def _require_spread(distribution: Any) -> None:
+    try:
+        lower, median, upper = preliz_calls.quantiles(distribution, [0.25, 0.5, 0.75]).ravel()
+    except (ValueError, RuntimeError, ArithmeticError):  # from the root finder behind some families
+        lower = median = upper = np.nan
+    if not (-MAGNITUDE < lower <= median <= upper < MAGNITUDE and lower < upper):
+        raise BayesregError(
+            f"The parameters of {describe(distribution)} are out of range: its quartiles must "
+            "differ, and lie within ±1e100."
+        )
 
 
 def describe(distribution: Any) -> str:
@@ -168,9 +220,9 @@ def describe(distribution: Any) -> str:
             if hasattr(distribution, name)
         }
     shown = [*map(describe, inner), *(f"{name}={value}" for name, value in given.items())]
-    return f"{type(distribution).__name__}({', '.join(shown)})"
+    return f"{family_of(distribution)}({', '.join(shown)})"
 
 
 def _wrapped(distribution: Any) -> list[Any]:
     inner = getattr(distribution, "dist", [])
-    return inner if isinstance(inner, list) else [inner]
+    return list(inner) if isinstance(inner, list | tuple) else [inner]

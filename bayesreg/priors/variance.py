@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesreg.arrays import Array
 from bayesreg.display import number
+from bayesreg.priors import preliz_calls
 from bayesreg.priors.distributions import InverseGamma, describe
 
 
@@ -64,8 +65,9 @@ class OtherVariance:
         return "sigma2" if self.power == 1 else "sigma"
 
     def log_density(self, t: Array) -> Array:
-        with np.errstate(all="ignore"):
-            density = np.asarray(self.distribution.logpdf(np.exp(self.power * t).ravel()))
+        with np.errstate(over="ignore"):
+            values = np.exp(self.power * t).ravel()
+        density = preliz_calls.log_density(self.distribution, values)
         density = np.nan_to_num(density, nan=-np.inf, neginf=-np.inf).reshape(np.shape(t))
         return density + self.power * t + math.log(self.power)
 
@@ -75,7 +77,7 @@ class OtherVariance:
             return np.log(np.asarray(values, dtype=float)) / self.power
 
     def draw(self, rng: np.random.Generator, size: int) -> Array:
-        return np.asarray(self.distribution.rvs(size, random_state=rng)) ** (1 / self.power)
+        return preliz_calls.draw(self.distribution, rng, size) ** (1 / self.power)
 
     def __str__(self) -> str:
         return f"{self.parameter} ~ {describe(self.distribution)}"

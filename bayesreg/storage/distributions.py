@@ -16,7 +16,7 @@ from bayesreg.priors.distributions import (
     InverseGamma,
     MultivariateNormal,
     Normal,
-    require_complete,
+    require_density,
 )
 from bayesreg.priors.variance import GammaKernel
 from bayesreg.storage.container import Record
@@ -103,7 +103,7 @@ def _number(value: Any) -> Any:
 
 def _decode_preliz(record: Any) -> Any:
     family, given = _split(record)
-    family, families = family.removeprefix(_PRELIZ), _preliz_families(family)
+    family, families = family.removeprefix(_PRELIZ), _preliz_families()
     if family not in families:
         raise unknown_name("family", family, {**_OURS, **families}, owner="The choice")
     parameters = {key: _preliz_argument(key, value) for key, value in given.items()}
@@ -114,7 +114,7 @@ def _decode_preliz(record: Any) -> Any:
         raise
     except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
         raise BayesregError(f"PreliZ refuses this {family}: {error}") from None
-    require_complete(distribution)
+    require_density(distribution)
     return distribution
 
 
@@ -128,12 +128,11 @@ def _preliz_argument(key: str, value: Any) -> Any:
     return value
 
 
-def _preliz_families(wanted: str) -> Families:
-    try:
-        from preliz.distributions import Mixture, Truncated, all_continuous
-    except ImportError:
-        raise BayesregError(
-            f"The family {wanted!r} is not one of {listing(_OURS)}, so it needs PreliZ: "
-            "pip install preliz"
-        ) from None
+def _preliz_families() -> Families:
+    import matplotlib
+
+    cropping = matplotlib.rcParams["savefig.bbox"]
+    from preliz.distributions import Mixture, Truncated, all_continuous
+
+    matplotlib.rcParams["savefig.bbox"] = cropping  # which importing PreliZ changes
     return {each.__name__: each for each in (*all_continuous, Truncated, Mixture)}
