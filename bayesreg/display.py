@@ -2,8 +2,10 @@
 
 import html
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,8 +23,57 @@ def number(value: float, digits: int = 4, *, zeros: bool = False) -> str:
     return f"{value:#.{digits}g}".rstrip(".") if zeros and value else f"{value:.{digits}g}"
 
 
-class Table(pd.DataFrame):  # type: ignore[misc]
-    """A DataFrame that prints with its notes. Its values are never rounded."""
+class _Escaping:
+    """Exports in which text stays text. Names and levels come from users' files."""
+
+    def to_markdown(self, *args: Any, **options: Any) -> Any:
+        """As pandas' own, with text escaped."""
+        return _escaped(self, _markdown).to_markdown(*args, **options)
+
+    def to_latex(self, *args: Any, escape: bool | None = None, **options: Any) -> Any:
+        """As pandas' own, with text escaped unless `escape` is False."""
+        rule = str if escape is False else _latex
+        table, options = _escaped(self, rule), _renamed(options, rule)
+        return table.to_latex(*args, escape=False, **options)
+
+    def to_csv(self, *args: Any, **options: Any) -> Any:
+        """As pandas' own, with an apostrophe before text that a spreadsheet would run."""
+        return _escaped(self, _spreadsheet).to_csv(*args, **_renamed(options, _spreadsheet))
+
+    def to_excel(self, *args: Any, **options: Any) -> Any:
+        """As pandas' own, with an apostrophe before text that a spreadsheet would run."""
+        return _escaped(self, _spreadsheet).to_excel(*args, **_renamed(options, _spreadsheet))
+
+
+class Frame(_Escaping, pd.DataFrame):  # type: ignore[misc]
+    """A DataFrame whose exports escape text, as do those of whatever is derived from it."""
+
+    @property
+    def _constructor(self) -> type["Frame"]:
+        return Frame
+
+    @property
+    def _constructor_sliced(self) -> type["Column"]:
+        return Column
+
+
+class Column(_Escaping, pd.Series):  # type: ignore[misc]
+    """A Series whose exports escape text, as do those of whatever is derived from it."""
+
+    @property
+    def _constructor(self) -> type["Column"]:
+        return Column
+
+    @property
+    def _constructor_expanddim(self) -> type[Frame]:
+        return Frame
+
+
+class Table(Frame):
+    """A DataFrame that prints with its notes. Its values are never rounded.
+
+    What is derived from it is a `Frame`, which prints as pandas does: the notes may no longer hold.
+    """
 
     _metadata: ClassVar[list[str]] = ["notes"]
     notes: Sequence[str] = ()
@@ -32,25 +83,19 @@ class Table(pd.DataFrame):  # type: ignore[misc]
         return self
 
     def __repr__(self) -> str:
-        return as_text([self])
+        return for_console(as_text([self]))
 
     def _repr_html_(self) -> str:
         return as_html([self])
 
     def to_markdown(self, *args: Any, **options: Any) -> Any:
-        """As pandas' own, with names escaped."""
-        table = _escaped(self, lambda text: re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", text))
-        return table.to_markdown(*args, **{"floatfmt": ".5g", **options})
+        """As pandas' own, with text escaped and five significant digits."""
+        return super().to_markdown(*args, **{"floatfmt": ".5g", **options})
 
     def to_latex(self, *args: Any, **options: Any) -> Any:
-        """As pandas' own, with names escaped."""
-        defaults = {"escape": False, "float_format": "{:.5g}".format, "na_rep": ""}
-        return _escaped(self, _latex).to_latex(*args, **{**defaults, **options})
-
-    def to_csv(self, *args: Any, **options: Any) -> Any:
-        """As pandas' own, with an apostrophe before text that a spreadsheet would run."""
-        table = _escaped(self, lambda text: re.sub(r"^(?=\s*[=+\-@])", "'", text))
-        return table.to_csv(*args, **options)
+        """As pandas' own, with text escaped and five significant digits."""
+        defaults = {"float_format": "{:.5g}".format, "na_rep": ""}
+        return super().to_latex(*args, **{**defaults, **options})
 
 
 class Printable:
@@ -61,11 +106,17 @@ class Printable:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return as_text(self.parts())
+        return for_console(as_text(self.parts()))
 
     def _repr_html_(self) -> str:
         title, *rest = self.parts()
         return as_html(rest, title=title)
+
+
+def for_console(text: str) -> str:
+    """Text that `print` can write: a sign that standard output cannot encode becomes its name."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "namereplace").decode(encoding)
 
 
 def as_text(parts: Sequence[Part]) -> str:
@@ -135,15 +186,46 @@ def _latex(text: str) -> str:
     words |= {"<": "less", ">": "greater", "|": "bar"}
     special = {sign: f"\\text{word}{{}}" for sign, word in words.items()}
     special |= {sign: f"\\{sign}" for sign in "&%$#_{}"} | {"[": "{[}", "]": "{]}"}
-    return text.translate(str.maketrans(special))
+    return _one_line(text).translate(str.maketrans(special))
 
 
-def _escaped(table: pd.DataFrame, escape: Callable[[str], str]) -> pd.DataFrame:
-    def each(value: object) -> object:
-        return escape(value) if isinstance(value, str) else value
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", _one_line(text))
 
-    plain = pd.DataFrame(table).apply(
-        lambda col: col if col.dtype.kind in "fiub" else col.map(each)
+
+def _spreadsheet(text: str) -> str:
+    return re.sub(r"^(?=\s*[=+\-@])", "'", text)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def _escaped_value(escape: Callable[[str], str], value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(_escaped_value(escape, each) for each in value)
+    return escape(value) if isinstance(value, str) else value
+
+
+def _escaped(data: Any, escape: Callable[[str], str]) -> pd.DataFrame:
+    """A plain DataFrame with all its text escaped: cells, labels and the names of the axes."""
+    each = partial(_escaped_value, escape)
+    table = pd.DataFrame(data).rename(index=each, columns=each)
+    for position, dtype in enumerate(table.dtypes):
+        if dtype.kind == "O":
+            table.isetitem(position, table.iloc[:, position].map(each))
+    return table.rename_axis(
+        index=[each(name) for name in table.index.names],
+        columns=[each(name) for name in table.columns.names],
     )
-    plain = plain.rename(index=each, columns=each)
-    return plain.rename_axis(index=[each(name) for name in plain.index.names])
+
+
+def _renamed(options: dict[str, Any], escape: Callable[[str], str]) -> dict[str, Any]:
+    """An export's options, with the columns that they name spelt as in the escaped table."""
+    each = partial(_escaped_value, escape)
+    renamed = dict(options)
+    if options.get("columns") is not None:
+        renamed["columns"] = [each(name) for name in options["columns"]]
+    if isinstance(options.get("formatters"), dict):
+        renamed["formatters"] = {each(name): how for name, how in options["formatters"].items()}
+    return renamed

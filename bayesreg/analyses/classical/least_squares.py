@@ -19,7 +19,7 @@ from bayesreg.data import inputs
 from bayesreg.data.design import Design
 from bayesreg.data.reduction import System, dependent_columns, triangle
 from bayesreg.data.rows import Rows
-from bayesreg.display import Part, Printable, Table
+from bayesreg.display import Column, Part, Printable, Table
 from bayesreg.errors import BayesregError, listing
 
 
@@ -115,9 +115,7 @@ class LeastSquares(Printable):
         """y − ŷ by row, unweighted."""
         rows = self.design.rows("Listing the residuals")
         pieces = [self._basis.residuals(each) for each in rows.blocks()]
-        return pd.Series(
-            np.concatenate(pieces) * bool(self.rss), rows.columns.index, name="residual"
-        )
+        return Column(np.concatenate(pieces) * bool(self.rss), rows.columns.index, name="residual")
 
     @property
     def fitted(self) -> pd.Series:

@@ -16,7 +16,7 @@ from bayesreg.analyses.classical.summary import QUARTILES
 from bayesreg.analyses.comparison import require_same_data
 from bayesreg.arguments import Seed
 from bayesreg.arrays import Array
-from bayesreg.display import Part, Printable, Table
+from bayesreg.display import Frame, Part, Printable, Table
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError, unknown_name, warn
 
@@ -42,7 +42,7 @@ class Holdout(Printable):
     def scores(self, metric: str = "mse") -> pd.DataFrame:
         """One metric: a row for each replicate, and a column for each model and method."""
         values = self.replicates[arguments.choice("metric", str(metric).lower(), METRICS)]
-        return pd.DataFrame({pair: values[pair] for pair in self._pairs}).rename_axis(
+        return Frame({pair: values[pair] for pair in self._pairs}).rename_axis(
             columns=["model", "method"]
         )
 
