@@ -1,5 +1,7 @@
 """Train/test comparison, against the slow way: a new Model for each training set."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import preliz as pz
@@ -154,3 +156,11 @@ def test_a_zero_in_one_test_set_leaves_the_summary_of_mape_undefined():
 def test_bad_input(options, cause):
     with pytest.raises(br.BayesregError, match=cause):
         model().holdout(**options)
+
+
+def test_endless_splits_are_refused(six_rows):
+    model = br.Model("y ~ x", six_rows)
+    with pytest.raises(br.BayesregError, match="Too many replicates: 10,000,000,000"):
+        model.holdout(replicates=10**10)
+    with pytest.raises(br.BayesregError, match="Too many splits"):
+        model.holdout(splits=itertools.repeat([0, 1, 2, 3]))

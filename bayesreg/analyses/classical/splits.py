@@ -3,14 +3,17 @@
 import numbers
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bayesreg import arguments
+from bayesreg import arguments, limits
 from bayesreg.arrays import Array
 from bayesreg.errors import BayesregError
+
+_MOST_REPLICATES = 100_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,9 @@ class RandomSplits:
                 f"train must be a share below 1 or a whole number of rows, and leave some of the "
                 f"{n:,} rows on each side; got {train!r}."
             )
-        return cls(n, int(size), arguments.count("replicates", replicates), seed)
+        replicates = arguments.count("replicates", replicates)
+        limits.require(replicates, _MOST_REPLICATES, "replicates", "A few hundred are plenty.")
+        return cls(n, int(size), replicates, seed)
 
     def __iter__(self) -> Iterator[Array]:
         rng = np.random.default_rng(self.seed)
@@ -45,7 +50,10 @@ def supplied(splits: Any, n: int) -> list[Array]:
     if isinstance(splits, pd.DataFrame):
         splits = splits.to_numpy()
     listed = isinstance(splits, Iterable) and not isinstance(splits, str | Mapping)
-    if not listed or not (checked := [_positions(each, k, n) for k, each in enumerate(splits)]):
+    given = islice(splits if listed else (), _MOST_REPLICATES + 1)  # an iterator may have no end
+    checked = [_positions(each, k, n) for k, each in enumerate(given)]
+    limits.require(len(checked), _MOST_REPLICATES, "splits", "A few hundred are plenty.")
+    if not checked:
         raise BayesregError(
             "splits must hold each replicate's training rows, as lists of positions."
         )
