@@ -1,23 +1,18 @@
 """Plain text in and out of a terminal or a pipe, whatever its encoding."""
 
-import codecs
 import io
 import os
 import re
 import sys
-import unicodedata
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from bayesreg.errors import BayesregError, BayesregWarning
 
 MISTAKE, CLOSED_PIPE = 2, 141  # exit statuses; a shell gives 141 for SIGPIPE
 
-_SPELT_OUT = {
-    **{"σ": "sigma", "β": "beta", "ν": "nu", "²": "^2", "±": "+/-", "×": "x", "∝": "~"},
-    **{"–": "-", "−": "-", "…": "...", "≤": "<=", "≥": ">="},
-}
 # The library's messages name Python's keywords, where this user needs the flags.
 _AS_FLAGS = {
     r"\w+=\S.*? in read_table \((--.+?) on the command line\)": r"\1",
@@ -40,10 +35,12 @@ _wording: dict[str, str] = {}  # how this run's rows are named
 @contextmanager
 def plain_messages() -> Iterator[None]:
     """Turn warnings and mistakes into one line each on standard error."""
-    codecs.register_error("bayesreg.spell_out", _spell_out)
+    # Python gives None for a stream that the shell has closed.
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="bayesreg.spell_out")
+            stream.reconfigure(errors="namereplace")
     warned.clear()
     _wording.clear()
     with warnings.catch_warnings(action="always", category=BayesregWarning):
@@ -56,12 +53,16 @@ def plain_messages() -> Iterator[None]:
 
 
 def write(text: str) -> None:
+    if sys.stdout is None:
+        raise BayesregError("Standard output is closed, so the result has nowhere to go.")
     try:
         print(text, flush=True)
-    except BrokenPipeError:
+    except OSError as error:
         # Python flushes once more as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(CLOSED_PIPE)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(CLOSED_PIPE)
+        raise BayesregError(f"Cannot write to standard output: {error.strerror}.") from None
 
 
 def with_flags(message: str) -> str:
@@ -81,7 +82,7 @@ def warnings_are_in_view() -> bool:
     """Whether whoever reads standard output has standard error too."""
     try:
         return sys.stdout.isatty() or os.path.sameopenfile(sys.stdout.fileno(), sys.stderr.fileno())
-    except OSError:
+    except (OSError, AttributeError):  # one of them is no file, or is closed
         return False
 
 
@@ -99,10 +100,3 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 def _tell(kind: str, message: str) -> None:
     print(f"{kind}:", *with_flags(message).splitlines(), file=sys.stderr)
-
-
-def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    sign = error.object[error.start]
-    unaccented = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
-    return _SPELT_OUT.get(sign) or unaccented or ascii(sign)[1:-1], error.start + 1
