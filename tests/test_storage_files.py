@@ -25,7 +25,7 @@ def path(tmp_path):
 
 def python(code, *arguments):
     command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
 
 
 def rewrite(path, old, new, *, checksum=True):
@@ -125,6 +125,48 @@ def test_a_cut_off_file(path, kept):
     path.write_bytes(path.read_bytes()[:kept])
     with pytest.raises(br.BayesregError, match="cut off or damaged"):
         br.load(path)
+
+
+@pytest.fixture(params=["format 1", "format 2"])
+def either_format(request, path):
+    if request.param == "format 2":
+        br.load(path).save(path)
+    return path
+
+
+def test_a_zeroed_sector_in_the_heap_of_text_is_refused_and_does_not_hang(either_format):
+    content = bytearray(either_format.read_bytes())
+    start = content.index(b"GCOL") + 16
+    content[start : start + 512] = bytes(512)
+    either_format.write_bytes(content)
+    done = python("import sys, bayesreg; bayesreg.load(sys.argv[1])", either_format)
+    assert "BayesregError" in done.stderr
+    assert "cut off or damaged" in done.stderr
+
+
+def test_any_change_to_a_new_file_is_noticed(path):
+    br.load(path).save(path)
+    content = path.read_bytes()
+    places = [*range(8, len(content), 499), len(content) - 48, len(content) - 1]
+    flipped = [content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :] for at in places]
+    for changed in [*flipped, content[:-1], content[:-48], content + b"\0"]:
+        path.write_bytes(changed)
+        with pytest.raises(br.BayesregError, match="cut off or damaged"):
+            br.load(path)
+
+
+@pytest.mark.calibration
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
+@pytest.mark.parametrize(
+    ("kind", "rounds"), [("prior_files", 2000), ("damaged_bytes", 100), ("altered_records", 80)]
+)
+def test_fuzzed_files_raise_only_our_error(kind, rounds, tmp_path):
+    script = Path(__file__).with_name("fuzz_storage.py")
+    command = [sys.executable, script, kind, tmp_path, str(rounds), "0"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=300)
+    *faults, tally = done.stdout.splitlines()
+    assert not faults
+    assert 0 < int(tally.split()[0]) < rounds  # some are refused, and some get through
 
 
 def test_a_changed_number_is_noticed(path):

@@ -10,6 +10,8 @@ from bayesreg.engines.problem import ENGINES, Problem
 from bayesreg.errors import BayesregError
 from bayesreg.progress import working
 
+_LEAST = {"seed": 0, "draws": 4, "chains": 1, "burn_in": 0, "thin": 1}
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -27,7 +29,7 @@ class Settings:
     def __post_init__(self) -> None:
         arguments.choice("method", self.method, ENGINES)
         arguments.probability("target_accept", self.target_accept)
-        for name, least in {"draws": 4, "chains": 1, "burn_in": 0, "thin": 1}.items():
+        for name, least in _LEAST.items():
             object.__setattr__(self, name, arguments.count(name, getattr(self, name), least=least))
         limits.require(self.chains, limits.CHAINS, "chains", "Run fewer, longer chains.")
         sweeps = self.chains * (self.burn_in + self.draws * self.thin)

@@ -11,6 +11,7 @@ from bayesreg.errors import BayesregError, listing
 from bayesreg.limits import MAGNITUDE
 from bayesreg.priors import preliz_calls
 
+_LARGEST_VARIANCE = 1e250  # room for the square of the largest data, and for sums of such
 _LEAST_MASS = 1e-9  # a smaller difference between two values of a CDF is largely rounding
 
 
@@ -41,7 +42,7 @@ class Normal:
                 f"variance={spread} or precision={spread}."
             )
         name, value, power = given[0]
-        object.__setattr__(self, "mean", finite("A Normal's mean", mean))
+        object.__setattr__(self, "mean", _mean(mean))
         object.__setattr__(self, "sd", positive(f"A Normal's {name}", value) ** power)
         if not 1 / MAGNITUDE < self.sd < MAGNITUDE**0.5:
             raise BayesregError(
@@ -79,7 +80,7 @@ class MultivariateNormal:
                 raise np.linalg.LinAlgError
         except np.linalg.LinAlgError:
             raise BayesregError("The covariance must be symmetric and positive definite.") from None
-        object.__setattr__(self, "mean", tuple(np.broadcast_to(vector, len(matrix)).tolist()))
+        object.__setattr__(self, "mean", tuple(map(_mean, np.broadcast_to(vector, len(matrix)))))
         object.__setattr__(self, "covariance", tuple(map(tuple, matrix.tolist())))
 
 
@@ -93,6 +94,7 @@ class InverseGamma:
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", positive("An InverseGamma's shape", self.shape))
         object.__setattr__(self, "scale", positive("An InverseGamma's scale", self.scale))
+        require_kernel_in_range(self.shape, self.scale)
 
     def __repr__(self) -> str:
         return f"InverseGamma(shape={number(self.shape, 6)}, scale={number(self.scale, 6)})"
@@ -117,11 +119,24 @@ class StudentT:
 def numbers(what: str, values: Any) -> Any:
     try:
         array = np.array(values, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         array = np.array(np.nan)
     if not np.isfinite(array).all():
         raise BayesregError(f"{what} must hold finite numbers only; got {values!r}.")
     return array
+
+
+def require_kernel_in_range(shape: float, scale: float) -> None:
+    if max(abs(shape), scale) > _LARGEST_VARIANCE:
+        raise BayesregError(
+            f"An InverseGamma's shape and scale must be below 1e250; got {shape:g} and {scale:g}."
+        )
+
+
+def _mean(value: object) -> float:
+    if abs(mean := finite("A Normal's mean", value)) > MAGNITUDE:
+        raise BayesregError(f"A Normal's mean must lie within ±1e100; got {mean:g}.")
+    return mean
 
 
 def is_preliz(value: object) -> bool:

@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ import xarray as xr
 
 from bayesreg.errors import BayesregError
 from bayesreg.files.source import opened, peek
+from bayesreg.storage import integrity
 from bayesreg.writing import replacing
 
 type Record = dict[str, Any]
@@ -23,7 +23,15 @@ VERSION = 2
 _VERSION_ATTRIBUTE, _GROUP = "bayesreg_format", "bayesreg"
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # What HDF5, JSON and our own constructors raise on content that `write` did not produce.
-_DAMAGE = (OSError, RuntimeError, ValueError, LookupError, TypeError, AttributeError)
+_DAMAGE = (
+    OSError,
+    ArithmeticError,
+    RuntimeError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+)
 
 
 def write(path: Location, record: Record, groups: Mapping[str, xr.Dataset]) -> None:
@@ -42,7 +50,7 @@ def write(path: Location, record: Record, groups: Mapping[str, xr.Dataset]) -> N
             f"Cannot write {path}: netCDF refuses a name or label ({error})."
         ) from error
     with replacing(path) as scratch:
-        scratch.write_bytes(content.getvalue())
+        scratch.write_bytes(integrity.sealed(content.getvalue()))
 
 
 def is_netcdf(path: Location) -> bool:
@@ -53,13 +61,19 @@ def is_netcdf(path: Location) -> bool:
 @contextmanager
 def reading(path: Location) -> Iterator[tuple[int, Record, xr.DataTree]]:
     """The format, the record and the groups. What fails in the block is put down to the file."""
-    if not is_netcdf(path):
-        raise BayesregError(f"Cannot load {path}: it is not a fit saved by bayesreg.")
+    with opened(path) as file:
+        if peek(file, len(_SIGNATURE)) != _SIGNATURE:
+            raise BayesregError(f"Cannot load {path}: it is not a fit saved by bayesreg.")
+        content = file.read()
     try:
+        if not integrity.is_intact(content):
+            raise ValueError("the bytes have changed")
         with xr.open_datatree(
-            Path(path).expanduser(), engine="h5netcdf", phony_dims="access", decode_times=False
+            io.BytesIO(content), engine="h5netcdf", phony_dims="access", decode_times=False
         ) as tree:
             version = _known(tree.attrs.get(_VERSION_ATTRIBUTE))
+            if version > 1 and not integrity.has_seal(content):
+                raise ValueError("the seal is gone")
             yield version, _unpacked(tree[_GROUP]), tree
     except BayesregError as error:
         raise BayesregError(f"Cannot load {path}: {error}") from None

@@ -17,6 +17,7 @@ from bayesreg.priors.distributions import (
     MultivariateNormal,
     Normal,
     require_density,
+    require_kernel_in_range,
 )
 from bayesreg.priors.variance import GammaKernel
 from bayesreg.storage.container import Record
@@ -29,7 +30,8 @@ _PRELIZ = "preliz."
 def _kernel(shape: float, scale: float) -> GammaKernel:
     if finite("A kernel's scale", scale) < 0:
         raise BayesregError(f"A kernel's scale cannot be negative; got {scale!r}.")
-    return GammaKernel(finite("A kernel's shape", shape), float(scale))
+    require_kernel_in_range(finite("A kernel's shape", shape), scale)
+    return GammaKernel(float(shape), float(scale))
 
 
 _OURS: Families = {
@@ -76,7 +78,10 @@ def build(family: str, families: Families, parameters: Record) -> Any:
             raise unknown_name("key", key, known or ["no keys"], where=family, owner="It")
     if missing := [name for name, required in known.items() if required and name not in parameters]:
         raise BayesregError(f"{family} needs {listing(missing)}.")
-    return families[family](**parameters)
+    try:
+        return families[family](**parameters)
+    except OverflowError:  # TOML and JSON allow whole numbers of any length
+        raise BayesregError(f"A number given for {family} is too large.") from None
 
 
 def _split(record: Any) -> tuple[str, Record]:
@@ -106,8 +111,8 @@ def _decode_preliz(record: Any) -> Any:
     family, families = family.removeprefix(_PRELIZ), _preliz_families()
     if family not in families:
         raise unknown_name("family", family, {**_OURS, **families}, owner="The choice")
-    parameters = {key: _preliz_argument(key, value) for key, value in given.items()}
     try:
+        parameters = {key: _preliz_argument(key, value) for key, value in given.items()}
         with np.errstate(all="ignore"):
             distribution = build(family, families, parameters)
     except BayesregError:
