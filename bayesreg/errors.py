@@ -2,10 +2,13 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 _PACKAGE = str(Path(__file__).parent)
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class BayesregError(ValueError):
@@ -18,7 +21,24 @@ class BayesregWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Warn at the user's own line, however deep in the library the cause was found."""
-    warnings.warn(message, BayesregWarning, stacklevel=2, skip_file_prefixes=(_PACKAGE,))
+    if (messages := _collected.get()) is not None:
+        messages.append(message)
+    else:
+        warnings.warn(message, BayesregWarning, stacklevel=2, skip_file_prefixes=(_PACKAGE,))
+
+
+@contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Gather this thread's warnings in a list, in place of raising them.
+
+    `warnings.catch_warnings` would take those of every thread, and may leave its filters behind.
+    """
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:

@@ -1,6 +1,7 @@
 """Signs of life on standard error during long work, shown only where a person is watching."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 
@@ -8,10 +9,12 @@ from contextlib import contextmanager
 @contextmanager
 def working(description: str) -> Iterator[Callable[[str], None]]:
     """Show a spinner that vanishes afterwards. Yields a function that rewords it."""
-    if not sys.stderr.isatty() and "ipykernel" not in sys.modules:
+    if not _watched():
         yield lambda _: None
         return
     from rich.console import Console
+    from rich.live import Live
+    from rich.spinner import Spinner
     from rich.text import Text
 
     console = Console(stderr=True)
@@ -24,8 +27,12 @@ def working(description: str) -> Iterator[Callable[[str], None]]:
         finally:
             handle.update(HTML(""))  # type: ignore[no-untyped-call]
     else:
-        with console.status(Text(description)) as status:
-            yield lambda words: status.update(Text(words))
+        spinner = Spinner("line" if console.options.ascii_only else "dots", Text(description))
+        # Redirecting would replace sys.stdout and sys.stderr, for other threads too.
+        with Live(
+            spinner, console=console, transient=True, redirect_stdout=False, redirect_stderr=False
+        ):
+            yield lambda words: spinner.update(text=Text(words))
 
 
 def tracked[T: Sized](batches: Iterable[T], description: str) -> Iterator[T]:
@@ -36,3 +43,13 @@ def tracked[T: Sized](batches: Iterable[T], description: str) -> Iterator[T]:
             yield batch
             rows += len(batch)
             say(f"{description}: {rows:,} rows")
+
+
+def _watched() -> bool:
+    """Whether there is a terminal or a notebook. Only the main thread draws on it."""
+    if threading.current_thread() is not threading.main_thread():
+        return False
+    try:
+        return "ipykernel" in sys.modules or sys.stderr.isatty()
+    except (AttributeError, ValueError):  # standard error is None, a bare writer, or closed
+        return False

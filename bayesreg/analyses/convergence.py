@@ -194,6 +194,6 @@ def _standardised(chains: Array) -> Array:
 
 
 def _array_stats() -> Any:
-    from arviz_stats.base import array_stats
+    from bayesreg.analyses.chain_statistics import ChainStatistics
 
-    return array_stats
+    return ChainStatistics()

@@ -1,13 +1,12 @@
 """What a report is made of."""
 
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from bayesreg.errors import BayesregError
+from bayesreg.errors import BayesregError, collecting_warnings
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,13 @@ class Section:
 
     def add(self, what: str, blocks: Callable[[], Iterable[Block]]) -> "Section":
         """Add as many of `blocks` as the model allows, then any warnings and the reason to stop."""
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
+        with collecting_warnings() as messages:
             try:
                 for block in blocks():
                     self.blocks.append(block)
             except BayesregError as error:
                 self.blocks.append(Omission(f"{what} left out. {error}"))
-        self.blocks += dict.fromkeys(f"Warning: {each.message}" for each in caught)
+        self.blocks += dict.fromkeys(f"Warning: {each}" for each in messages)
         return self
 
     def of_kind[T](self, kind: type[T]) -> list[T]:

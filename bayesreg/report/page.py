@@ -2,7 +2,7 @@
 
 import base64
 import io
-import warnings
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
@@ -21,14 +21,22 @@ from bayesreg.report.content import Section
 
 _MOST_VECTOR_MARKS = 500
 _ROWS_AT_ONCE, _MOST_ROWS = 50, 500
+_STYLE = {
+    "svg.fonttype": "none",  # text left as text is drawn by the browser, in any script
+    "svg.hashsalt": "bayesreg",  # which makes files repeatable
+    # The last has a box for every character, so Matplotlib can measure any text without a warning.
+    "font.family": ["sans-serif", "Last Resort High-Efficiency"],
+}
+_style_lock = threading.RLock()
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Figures that owe nothing to the user's Matplotlib settings, and leave them as they were."""
-    # Text left as text is drawn by the browser, in any script; the salt makes files repeatable.
-    style = {"svg.fonttype": "none", "svg.hashsalt": "bayesreg"}
-    with matplotlib.style.context(["default", style]), off_screen():
+    """Figures that owe nothing to the user's Matplotlib settings, and leave them as they were.
+
+    There is one set of settings for the whole process, so reports in threads take turns.
+    """
+    with _style_lock, matplotlib.style.context(["default", _STYLE]), off_screen():
         yield
 
 
@@ -71,11 +79,9 @@ def _svg(figure: Figure) -> str:
             marks = max(np.shape(each.get_offsets())[0], len(each.get_paths()))
             each.set_rasterized(marks > _MOST_VECTOR_MARKS)
     buffer = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        # Laid out once, and then fixed: a live layout engine makes savefig draw everything twice.
-        figure.set_layout_engine(None)
-        figure.tight_layout(pad=0.9, h_pad=1.5)
-        figure.set_layout_engine(None)
-        figure.savefig(buffer, format="svg", dpi=170, metadata={"Date": None, "Creator": None})
+    # Laid out once, and then fixed: a live layout engine makes savefig draw everything twice.
+    figure.set_layout_engine(None)
+    figure.tight_layout(pad=0.9, h_pad=1.5)
+    figure.set_layout_engine(None)
+    figure.savefig(buffer, format="svg", dpi=170, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(buffer.getvalue()).decode()

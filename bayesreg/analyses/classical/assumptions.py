@@ -1,7 +1,5 @@
 """Tests of the errors' normality, constant variance and independence."""
 
-import warnings
-
 import numpy as np
 from scipy import linalg, stats
 from statsmodels.stats.diagnostic import het_breuschpagan
@@ -36,7 +34,7 @@ def residual_tests(residuals: Array, Q: Array, weights: Array) -> Table:
         "A small p speaks against the null. Breusch-Pagan is studentized, and Durbin-Watson takes "
         "the rows in their order.",
         (
-            f"Shapiro-Wilk has no p beyond {_MOST_FOR_SHAPIRO:,} rows: read the Q-Q plot."
+            f"Shapiro-Wilk does not apply beyond {_MOST_FOR_SHAPIRO:,} rows: read the Q-Q plot."
             if len(Q) > _MOST_FOR_SHAPIRO
             else ""
         ),
@@ -45,10 +43,10 @@ def residual_tests(residuals: Array, Q: Array, weights: Array) -> Table:
 
 
 def _shapiro_wilk(residuals: Array) -> tuple[float, float]:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*N > 5000")
-        w, p = stats.shapiro(residuals)
-    return w, p if len(residuals) <= _MOST_FOR_SHAPIRO else np.nan
+    if len(residuals) > _MOST_FOR_SHAPIRO:
+        return np.nan, np.nan
+    w, p = stats.shapiro(residuals)
+    return w, p
 
 
 def _breusch_pagan(residuals: Array, Q: Array) -> tuple[float, float]:
