@@ -116,6 +116,10 @@ VARIANTS = {
         Mixed([stats.norm(0, 1), stats.norm(1, 5)], [0.25, 0.75]),
     ),
     "Mixture of a Truncated": (
+        pz.Mixture([pz.Truncated(pz.Normal(1, 2), lower=0), pz.Gamma(3, 2)], [0.4, 0.6]),
+        Mixed([Cut(stats.norm(1, 2), 0, np.inf), stats.gamma(3, 0, 0.5)], [0.4, 0.6]),
+    ),
+    "Mixture with steps": (
         pz.Mixture([pz.Truncated(pz.Normal(1, 2), 0, 3), pz.Pareto(3.3, 2)], [0.4, 0.6]),
         Mixed([Cut(stats.norm(1, 2), 0, 3), stats.pareto(3.3, 0, 2)], [0.4, 0.6]),
     ),

@@ -209,6 +209,25 @@ def test_pymc_labels_the_rows_as_idata_does(six_rows, index):
     assert simulated.posterior_predictive.obs.equals(idata.log_likelihood.obs)
 
 
+def test_pymc_takes_new_rows_with_or_without_labels(six_rows):
+    model = br.Model("y ~ x", six_rows, weights=np.ones(6))
+    idata, new = model.fit(seed=1, draws=10).idata, {"weights": [1.0, 2.0], "X": np.eye(2)}
+    for coords, expected in [(None, [0, 1]), ({"obs": ["a", "b"]}, ["a", "b"])]:
+        with model.to_pymc():
+            pm.set_data(new, coords=coords)
+            found = pm.sample_posterior_predictive(idata, predictions=True, progressbar=False)
+        assert found.predictions.obs.values.tolist() == expected
+
+
+def test_no_model_joins_one_that_is_open_around_it(six_rows):
+    model = br.Model("y ~ x", six_rows)
+    with pm.Model() as users:
+        model.to_pymc()
+        nuts.whitened_model(3, None, True)
+    assert not users.named_vars
+
+
+@pytest.mark.calibration
 def test_nuts_runs_within_the_block_of_a_pymc_model(six_rows):
     model = br.Model("y ~ x", six_rows)
     outside = model.fit("nuts", seed=1)

@@ -14,7 +14,8 @@ import bayesreg as br
 from bayesreg.priors import preliz_calls
 
 STATED = FAMILIES | VARIANTS
-QUICK = ("AsymmetricLaplace", "LogLogistic", "Mixture of a Truncated")
+QUICK = ("AsymmetricLaplace", "LogLogistic")
+SMOOTH = [name for name in STATED if name != "Mixture with steps"]
 POSITIVE = [name for name, (_, law) in STATED.items() if law.support()[0] >= 0]
 X, Y = np.array([0.3, 0.5, 0.6, 0.9]), np.array([0.9, -0.2, 1.1, 0.4])
 
@@ -52,8 +53,9 @@ def test_no_family_is_left_untested():
 def test_pymc_has_the_stated_density_on_a_coefficient(name):
     stated, law = STATED[name]
     density = prior_density(br.rpo(X, Y, prior=br.Prior(slopes=stated, sigma=1)), "beta")
-    points = np.r_[points_within(law), -20, 20]
-    assert [density([each]) for each in points] == approx(law.logpdf(points), rel=1e-9)
+    lower, upper = law.support()
+    points = [*points_within(law), *filter(np.isfinite, [lower - 1, upper + 1])]
+    assert [density([each]) for each in points] == approx(law.logpdf(np.array(points)), rel=1e-9)
 
 
 @pytest.mark.parametrize("parameter", ["sigma", "sigma2"])
@@ -65,7 +67,7 @@ def test_pymc_has_the_stated_density_on_the_noise(name, parameter):
     assert [density(each) for each in points] == approx(law.logpdf(points), rel=1e-9)
 
 
-@pytest.mark.parametrize("name", each_of(STATED, quick=["AsymmetricLaplace"]))
+@pytest.mark.parametrize("name", each_of(SMOOTH, quick=["AsymmetricLaplace"]))
 def test_nuts_finds_the_posterior_of_a_coefficient(name):
     stated, law = STATED[name]
     model = br.rpo(X, Y, prior=br.Prior(slopes=stated, sigma=1))
@@ -89,8 +91,9 @@ def test_both_engines_find_the_posterior_of_sigma(name):
         *np.clip(law.support(), 0, 20),
     )
     assert model.fit().summary().loc["sigma", "mean"] == approx(expected, rel=1e-4)
-    sigma = model.fit("nuts", seed=1, draws=2500, target_accept=0.95).summary().loc["sigma"]
-    assert abs(sigma["mean"] - expected) < 4 * sigma["mcse_mean"]
+    if name in SMOOTH:
+        sigma = model.fit("nuts", seed=1, draws=2500, target_accept=0.95).summary().loc["sigma"]
+        assert abs(sigma["mean"] - expected) < 4 * sigma["mcse_mean"]
 
 
 @pytest.mark.parametrize("name", each_of(STATED, quick=["Mixture of Normals"]))
@@ -116,6 +119,13 @@ def test_threads_get_their_own_answers():
 
     with ThreadPoolExecutor(4) as pool:
         assert max(pool.map(worst_error, range(4))) < 1e-12
+
+
+@pytest.mark.calibration
+def test_nuts_says_so_when_steps_in_a_density_hold_it_back():
+    prior = br.Prior(slopes=STATED["Mixture with steps"][0], sigma=1)
+    with pytest.warns(br.BayesregWarning, match="too few effective draws"):
+        br.rpo(X, Y, prior=prior).fit(seed=1, draws=2500, target_accept=0.95)
 
 
 def test_a_gap_that_nuts_cannot_cross_is_refused():

@@ -25,10 +25,10 @@ class Regression(pm.Model):  # type: ignore[misc]
     """A PyMC model whose rows have labels, and which still takes new rows that have none."""
 
     def set_data(self, name: str, values: Any, coords: Any = None) -> None:
-        """As PyMC's own, but a different number of rows is labelled by position."""
+        """As PyMC's own, but the labels are dropped when the number of rows changes."""
         by_row = self.named_vars_to_dims.get(name, ())[:1] == ("obs",)
-        if by_row and len(values) != len(self.coords["obs"]):
-            coords = {"obs": range(len(values)), **(coords or {})}
+        if by_row and len(values) != len(self.coords["obs"] or ()):
+            self.coords["obs"] = None
         super().set_data(name, values, coords)
 
 
