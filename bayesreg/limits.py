@@ -4,6 +4,8 @@ from bayesreg.errors import BayesregError
 
 FORMULA_CHARACTERS = 20_000
 FORMULA_NESTING = 30
+FORMULA_DEPTH = 350  # of operations within one factor, which are evaluated by recursion
+FORMULA_STEPS = 1_000_000  # factors handled in expanding the terms
 COLUMNS = 10_000
 SHORTER_SIDE = 3_000  # of the design matrix: a fit costs its cube
 LEVELS = 1_000

@@ -118,6 +118,43 @@ def test_comparisons_make_indicators(data):
     np.testing.assert_array_equal(found.T, [data.x > 2, (data.g == "a") & (data.z < 2)])
 
 
+def test_one_side_can_settle_a_test_whose_other_side_is_undefined(data):
+    formula = "y ~ 0 + I(x > 2 & log(x - 2) > -1) + I(x < 2 | log(x - 2) < -1)"
+    high = data.x > 2 + np.exp(-1)
+    np.testing.assert_array_equal(design_matrix(br.Model(formula, data)).T, [high, ~high])
+
+
+def test_python_spells_options_too(data):
+    pairs = [("bs(x, knots=[1.5, 2])", "bs(x, knots=c(1.5, 2))"), ("I(k % 2)", "I(k %% 2)")]
+    for pair in pairs:
+        np.testing.assert_array_equal(*(design_matrix(br.Model(f"y ~ {e}", data)) for e in pair))
+
+
+def test_a_column_named_pi_comes_before_the_constant(data):
+    found = design_matrix(br.Model("y ~ 0 + I(pi * x)", data.assign(pi=data.z)))
+    np.testing.assert_array_equal(found.iloc[:, 0], data.z * data.x)
+
+
+def test_a_test_is_named_as_it_was_typed(data):
+    for name in ("I(x > 2 & k == 1)", "I((x > 2) & (k == 1))", "I((x & k) == 1)"):
+        assert br.Model(f"y ~ {name}", data).coefficients[1] == name
+
+
+def test_a_spline_with_tied_quantiles_has_the_columns_of_formulaic(data):
+    data = data.assign(x=data.x.clip(upper=2))
+    found = br.Model("y ~ bs(x, df=5)", data).problem.design.rows().X
+    np.testing.assert_allclose(found, formulaic.model_matrix("bs(x, df=5)", data), atol=1e-12)
+
+
+def test_a_base_of_a_logarithm_is_undone(six_rows):
+    any_base, natural = (
+        br.Model(f"{left} ~ x", six_rows).fit() for left in ("log(y, 3)", "log(y)")
+    )
+    found, expected = (each.predict(original_scale=True) for each in (any_base, natural))
+    np.testing.assert_allclose(found, expected, rtol=1e-7)
+    assert any_base.log_evidence() == approx(natural.log_evidence())
+
+
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
@@ -129,7 +166,7 @@ def test_comparisons_make_indicators(data):
         ("y ~ x - z", "there is no z"),
         ("y ~ . - Z", "No column named 'Z'"),
         ("y ~ x * z - x:g", "there is no x:g"),
-        ("y ~ as.factor(k)", r"Write C\(x\)"),
+        ("y ~ ordered(k)", r"Write C\(x\)"),
         ("y ~ x²", r"I\(x\*\*2\)"),
         ("y ~ 2 * x", "no arithmetic"),
         ("y ~ x + 2", "Cannot read|constant"),
@@ -137,7 +174,23 @@ def test_comparisons_make_indicators(data):
         ("y ~ print(x)", "cannot call print"),
         ("y ~ I(x[0])", "not allowed"),
         ("y ~ I([x for x in z])", "Cannot read"),
-        ("y ~ log(x, 2)", "takes: nothing"),
+        ("y ~ sqrt(x, 2)", "takes: nothing"),
+        ("y ~ log(x, 2, 3)", "takes: base"),
+        ("y ~ g:(x - 1)", "A 1 or 0 sets the intercept"),
+        ("y ~ g:(1 + x)", "A 1 or 0 sets the intercept"),
+        ("y ~ I(1 < x < 2)", r"Write I\(1 < x & x < 3\)"),
+        ("y ~ I(log(x - 2) > 0)", "undefined or infinite at row 1"),
+        ("y ~ I(!(z > 9 | log(x - 2) > 0))", "undefined or infinite at row 1"),
+        ("y ~ I(k = 1)", "write =="),
+        ("y ~ I(k == '1')", "compares numbers with text"),
+        ("y ~ bs(x, 5, 2)", "both df and knots"),
+        ("y ~ bs(x, knots=[2, 9])", "strictly between"),
+        ("y ~ ns(x, knots=quantile(x))", "Write the value out"),
+        ("y ~ poly(x, 2, raw='no')", "TRUE or FALSE"),
+        ("y ~ poly(I(x * 1e80), 3)", "too extreme"),
+        ("y ~ I(" + "x + " * 360 + "x)", "Too many nested operations"),
+        ("y ~ " + "-" * 5000 + "x", "nested too deeply"),
+        ("y ~ " + ":".join(["(a + b + c + d + e + f + g + h + i + j + k + l)^12"] * 2), "steps"),
         ("y ~ X", "No column named 'X'. Did you mean 'x'"),
         ("y ~ x + y", "also a predictor"),
         ("g ~ x", "'g' must hold numbers"),

@@ -13,10 +13,11 @@ import pandas as pd
 
 from bayesreg import limits
 from bayesreg.arrays import Array
-from bayesreg.data import transforms
+from bayesreg.data import bases
 from bayesreg.data.columns import Columns
 from bayesreg.data.expression import Expression, State
-from bayesreg.data.formula import Formula, Term
+from bayesreg.data.formula import Formula
+from bayesreg.data.terms import Term, term_label
 from bayesreg.errors import BayesregError, listing, unknown_name
 
 INTERCEPT = "Intercept"
@@ -54,10 +55,10 @@ class Coding:
         if isinstance(term, str):
             if term in known:
                 return known[term]
-            loose = {_loosely(name): found for name, found in known.items()}
+            loose = {loosely(name): found for name, found in known.items()}
             for spelling in (term, term.removeprefix("beta[").removesuffix("]")):
-                if _loosely(spelling) in loose:
-                    return loose[_loosely(spelling)]
+                if loosely(spelling) in loose:
+                    return loose[loosely(spelling)]
         raise unknown_name("coefficient", term, known)
 
     def levels(self, factor: Expression) -> list[Any] | None:
@@ -109,8 +110,8 @@ class Coding:
             return [
                 f"{factor.label}[{('T.' if reduced else '')}{label}]" for label in labels[reduced:]
             ]
-        if factor.operation in transforms.BASES:
-            width = transforms.basis_width(factor.operation, factor.options)
+        if factor.operation in bases.OPTIONS:
+            width = bases.width(factor.operation, factor.options)
             return [f"{factor.label}[{k + 1}]" for k in range(width)]
         return [factor.label]
 
@@ -119,8 +120,9 @@ class Coding:
         names = {INTERCEPT: [INTERCEPT]} if self.formula.intercept else {}
         for term, pieces in self._products:
             crossed = product(*map(self._piece_names, reversed(pieces)))
-            label = ":".join(factor.label for factor in term)
-            names.setdefault(label, []).extend(":".join(reversed(each)) for each in crossed)
+            names.setdefault(term_label(term), []).extend(
+                ":".join(reversed(each)) for each in crossed
+            )
         return names
 
     @cached_property
@@ -159,7 +161,9 @@ def numeric(expression: Expression, columns: Columns, state: State) -> Any:
 
 
 def level_label(level: object) -> str:
-    return f"{level:.15g}" if isinstance(level, float) else str(level)
+    if not isinstance(level, float):
+        return str(level)
+    return f"{level:.0f}" if 1e15 <= abs(level) <= 2**53 else f"{level:.15g}"
 
 
 def _level_codes(factor: Expression, levels: list[Any], columns: Columns, state: State) -> Array:
@@ -195,6 +199,7 @@ def _merged(subsets: list[frozenset[Expression]]) -> list[dict[Expression, bool]
     return merged
 
 
-def _loosely(name: str) -> str:
-    plain = name.replace(" ", "").replace("`", "").replace("^", "**")
+def loosely(name: str) -> str:
+    """What is left of a name without its spacing, quoting and order of factors."""
+    plain = name.replace(" ", "").replace("`", "").replace("^", "**").replace('"', "'")
     return ":".join(sorted(plain.split(":")))

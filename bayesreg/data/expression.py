@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bayesreg.arrays import Array
-from bayesreg.data import transforms
+from bayesreg.data import bases, transforms
+from bayesreg.data.syntax import COMPARISONS
 from bayesreg.data.values import Values
 from bayesreg.errors import BayesregError
 
@@ -24,7 +25,10 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "**": np.power,
     "%": np.mod,
     "//": np.floor_divide,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
     "negative": np.negative,
+    "!": np.logical_not,
     "&": np.logical_and,
     "|": np.logical_or,
     "<": np.less,
@@ -34,6 +38,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "==": np.equal,
     "!=": np.not_equal,
 }
+TESTS = (*COMPARISONS, "%in%", "&", "|", "!")
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ class Expression:
     @property
     def learns(self) -> bool:
         """Whether this step has constants that come from the data."""
-        known = (*transforms.STANDARDISING, *transforms.BASES)
+        known = (*transforms.STANDARDISING, *transforms.DAYS_IN, *bases.OPTIONS)
         return self.operation in known and not self.options.get("raw")
 
     def evaluate(self, columns: Mapping[str, Values], state: State) -> Any:
@@ -70,8 +75,9 @@ class Expression:
         values = [operand.evaluate(columns, state) for operand in self.operands]
         if self.operation == "C":
             return values[0]
-        if any(isinstance(value, str | pd.Categorical) for value in values):
-            return self._compare_text(*values)
+        if self.operation in TESTS:
+            return self._test(values, state)
+        self._require_numbers(values)
         with np.errstate(all="ignore"):
             return self._apply(values, state)
 
@@ -101,20 +107,43 @@ class Expression:
 
     def _apply(self, values: list[Any], state: State) -> Any:
         if self.operation in OPERATORS:
-            return OPERATORS[self.operation](*values) * 1.0
+            return OPERATORS[self.operation](*values)
         (x,) = values
         if self.operation in transforms.ELEMENTWISE:
             return transforms.ELEMENTWISE[self.operation][0](x)
         if self.operation in transforms.STANDARDISING:
             return (x - state[self.label]["mean"]) / state[self.label]["sd"]
-        return transforms.basis(self.operation, x, self.options, dict(state.get(self.label, {})))
+        return bases.columns(self.operation, x, self.options, state.get(self.label, {}))
 
-    def _compare_text(self, *values: Any) -> Any:
-        columns = [value for value in values if isinstance(value, pd.Categorical)]
-        if self.operation not in ("==", "!=") or not columns:
+    def _test(self, values: list[Any], state: State) -> Any:
+        """1 or 0, or NaN where the answer rests on an undefined value, such as log(-1)."""
+        first, *others = values
+        if self.operation == "%in%":
+            result = reduce(np.logical_or, (self._equal(first, each) for each in others))
+        elif self.operation in ("==", "!="):
+            result = self._equal(first, *others) == (self.operation == "==")
+        else:
+            self._require_numbers(values)
+            result = OPERATORS[self.operation](*values)
+        if state.get(self.label, {}).get("always_defined"):
+            return result * 1.0
+        undefined = reduce(np.logical_or, map(pd.isna, values))
+        if self.operation == "&":  # one false side settles it
+            undefined &= result
+        elif self.operation == "|":  # and so does one true side
+            undefined &= np.logical_not(np.logical_or(*map(np.nan_to_num, values)))
+        return np.where(undefined, np.nan, result)
+
+    def _equal(self, left: Any, right: Any) -> Any:
+        if isinstance(left, pd.Categorical) or isinstance(right, pd.Categorical):
+            return np.equal(np.asarray(left, dtype=object), np.asarray(right, dtype=object))
+        if isinstance(left, str) or isinstance(right, str):
+            raise BayesregError(f"{self.label} compares numbers with text. Leave out the quotes.")
+        return np.equal(left, right)
+
+    def _require_numbers(self, values: list[Any]) -> None:
+        if any(isinstance(value, str | pd.Categorical) for value in values):
             raise BayesregError(f"{self.label} does arithmetic on text or categories.")
-        left, right = (np.asarray(value, dtype=object) for value in values)
-        return OPERATORS[self.operation](left, right) * 1.0
 
 
 # y from `result = y op other` (True, False) and from `result = other op y` (False, True).

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bayesreg import limits
-from bayesreg.data import transforms
+from bayesreg.data import bases, transforms
 from bayesreg.data.coding import Coding, level_label, numeric
 from bayesreg.data.columns import Columns
 from bayesreg.data.expression import Expression, State
@@ -34,7 +34,7 @@ def learn(formula: Formula, source: Source) -> Coding:
             e for e in pending if not any(p in pending for p in list(e.walk())[:-1] if p.learns)
         ]
         pending = [each for each in pending if each not in ready]
-        mergeable = [each for each in ready if each.operation not in transforms.BASES]
+        mergeable = [each for each in ready if each.operation not in bases.OPTIONS]
         state |= {
             each.label: _basis(each, source, state) for each in ready if each not in mergeable
         }
@@ -118,7 +118,7 @@ def _merge(first: list[Any], second: list[Any]) -> list[Any]:
     return [a | b for a, b in zip(first, second, strict=True)]
 
 
-def _basis(step: Expression, source: Source, state: State) -> dict[str, Any]:
+def _basis(step: Expression, source: Source, state: State) -> bases.Constants:
     advice = "Powers such as I(x**2), and poly(x, 2, raw=True), can be streamed."
     x = numeric(step.operands[0], source.whole(step.label, advice), state)
-    return transforms.basis_constants(step.operation, x, step.options, step.label)
+    return bases.constants(step.operation, x, step.options, step.label)

@@ -1,115 +1,182 @@
-"""The allow-list: which Python syntax may become an Expression."""
+"""A formula's text as a tree, with R's precedence. The tree is only ever read, never run."""
 
-import ast
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from itertools import accumulate
+from typing import Literal
 
-import numpy as np
-
-from bayesreg.data import transforms
-from bayesreg.data.expression import Expression
+from bayesreg import limits
 from bayesreg.errors import BayesregError
 
-_SIGNS: dict[type, str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.Pow: "**",
-    ast.Mod: "%",
-    ast.FloorDiv: "//",
-    ast.BitAnd: "&",
-    ast.BitOr: "|",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+# How tightly each operator holds its operands. Python's % and // keep Python's place.
+INFIX: Mapping[str, int] = {
+    "~": 1,
+    **dict.fromkeys(("|", "||"), 2),
+    "&": 4,
+    **dict.fromkeys(COMPARISONS, 6),
+    **dict.fromkeys(("+", "-"), 10),
+    **dict.fromkeys(("*", "/", "%", "//"), 12),
+    **dict.fromkeys(("%%", "%/%", "%in%"), 14),
+    ":": 16,
+    "**": 20,
 }
-FUNCTIONS = ("C", *transforms.ELEMENTWISE, *transforms.STANDARDISING, *transforms.BASES)
+PREFIX: Mapping[str, int] = {"!": 5, "+": 18, "-": 18}
+CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+_LETTER = r"(?:[\w.]|[^\s\x00-\x7f])"
+_TOKEN = re.compile(
+    rf"""(?P<number> (?:[0-9]+\.?[0-9]*|\.[0-9]+) (?:[eE][-+]?[0-9]+)? (?!{_LETTER}) )
+      | (?P<name> (?:(?:splines|stats|base)::)? {_LETTER}+ )
+      | `(?P<quoted> [^`]+ )`
+      | (?P<text> "(?:\\.|[^"\\])*" | '(?:\\.|[^'\\])*' )
+      | (?P<sign> %in% | %/% | %% | \*\* | // | \|\| | [<>=!]= | \S )""",
+    re.VERBOSE,
+)
+_ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-f]{4}|U000[0-9a-f]{5})""")
+
+type Kind = Literal[
+    "name",
+    "quoted",  # a name in backticks, which is always a column
+    "number",
+    "text",
+    "prefix",
+    "infix",
+    "group",  # one part in round brackets
+    "list",  # parts in any other brackets, or several in round ones
+    "call",
+    "keyword",  # an argument such as df=5
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """One piece of a formula. `word` is its name, value, operator or opening bracket."""
+
+    kind: Kind
+    word: str
+    parts: tuple["Node", ...] = ()
+
+    @property
+    def bare(self) -> "Node":
+        """Without the round brackets round it."""
+        return self.parts[0].bare if self.kind == "group" else self
+
+    def is_infix(self, *operators: str) -> bool:
+        return self.kind == "infix" and self.word in operators
+
+    def walk(self) -> Iterator["Node"]:
+        """Every piece, outer ones first. A loop, since a long sum is a deep tree."""
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += reversed(node.parts)
+
+
+def tree(text: str, precedence: Mapping[str, int] = INFIX) -> Node:
+    """The tree of a formula, or of any part of one."""
+    parser = _Parser(text, precedence)
+    root = parser.expression()
+    parser.expect("")
+    return root
+
+
+def unreadable(text: str, cause: str) -> BayesregError:
+    return BayesregError(
+        f"Cannot read the formula {text[:200]!r}: {cause}. Write it as 'y ~ x + z', with backticks "
+        "round a name that has spaces or signs: `dose (mg)`."
+    )
 
 
 @dataclass(frozen=True)
-class Reader:
-    """Turns Python syntax into an Expression, refusing whatever is not on the allow-list."""
+class _Token:
+    kind: str
+    word: str
 
-    names: Mapping[str, str]  # a column's name by the placeholder that stands for it
-    restore: Callable[[str], str]  # text with the names put back
-
-    def read(self, node: ast.expr, *, outermost: bool = True) -> Expression:
-        label = self.restore(ast.unparse(node))
-        match node:
-            case ast.Name(id=placeholder) if placeholder in self.names:
-                return Expression(self.names[placeholder])
-            case ast.Constant(value=str() as text):
-                return Expression(label, "constant", options={"value": text})
-            case ast.Constant(value=int() | float()):
-                return Expression(label, "constant", options={"value": np.float64(label)})
-            case ast.UnaryOp(op=ast.USub(), operand=operand):
-                return Expression(label, "negative", self._inner(operand))
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _SIGNS:
-                return Expression(label, _SIGNS[type(op)], self._inner(left, right))
-            case ast.Compare(left=left, ops=[test], comparators=[right]) if type(test) in _SIGNS:
-                return Expression(label, _SIGNS[type(test)], self._inner(left, right))
-            case ast.Call():
-                return self._call(node, label, outermost)
-        raise BayesregError(f"{label} is not allowed in a formula.")
-
-    def _inner(self, *nodes: ast.expr) -> tuple[Expression, ...]:
-        return tuple(self.read(node, outermost=False) for node in nodes)
-
-    def _call(self, node: ast.Call, label: str, outermost: bool) -> Expression:
-        called = self.restore(ast.unparse(node.func))
-        function = called.removeprefix("np.").removeprefix("numpy.")
-        if function not in FUNCTIONS:
-            method = called.rpartition(".")[2]
-            hint = f" Write {_MEANT[method]}." if method in _MEANT else ""
-            raise BayesregError(
-                f"A formula cannot call {called}().{hint} It can call: {', '.join(FUNCTIONS)}."
-            )
-        if not outermost and function in ("C", "offset", *transforms.BASES):
-            raise BayesregError(f"{label} must stand by itself, not inside another expression.")
-        operands = self._inner(*node.args[:1])
-        if not operands or (function not in transforms.ELEMENTWISE and not operands[0].variables):
-            raise BayesregError(f"{label} needs a column to work on.")
-        try:
-            options = _options(function, node.args[1:], node.keywords)
-        except (ValueError, TypeError):
-            allowed = ", ".join(_OPTIONS.get(function, ())) or "nothing"
-            raise BayesregError(
-                f"Cannot read {label}. After its column it takes: {allowed}."
-            ) from None
-        return Expression(label, function, operands, options)
+    @property
+    def sign(self) -> str | None:
+        if self.kind != "sign":
+            return None
+        return "**" if self.word == "^" else self.word
 
 
-_MEANT = {
-    "factor": "C(x)",
-    "ln": "log(x)",
-    "mean": "center(x)",
-    "std": "scale(x)",
-    "sd": "scale(x)",
-}
-_OPTIONS = {**transforms.BASES, "C": ("reference", "levels")}
+class _Parser:
+    """Precedence climbing: an operand, then each operator that holds it tightly enough."""
+
+    def __init__(self, text: str, precedence: Mapping[str, int]) -> None:
+        self.text, self.precedence = text, precedence
+        found = [_Token(kind := str(each.lastgroup), each[kind]) for each in _TOKEN.finditer(text)]
+        steps = (1 if t.sign in CLOSING else -1 if t.sign in CLOSING.values() else 0 for t in found)
+        depth = max(accumulate(steps), default=0)
+        limits.require(depth, limits.FORMULA_NESTING, "nested brackets", "Simplify the formula.")
+        self.tokens = [_Token("sign", ""), *reversed(found)]  # a stack, with "" for the end
+
+    @property
+    def sign(self) -> str | None:
+        """The next token, if it is an operator or punctuation."""
+        return self.tokens[-1].sign
+
+    def expression(self, floor: int = 0) -> Node:
+        left = self.operand()
+        while (sign := self.sign) and (power := self.precedence.get(sign, 0)) > floor:
+            self.tokens.pop()
+            # Only powers group to the right.
+            right = self.expression(power - 1 if sign == "**" else power)
+            left = Node("infix", sign, (left, right))
+        return left
+
+    def operand(self) -> Node:
+        sign = self.sign
+        if sign and sign in PREFIX:
+            self.tokens.pop()
+            return Node("prefix", sign, (self.expression(PREFIX[sign]),))
+        if sign in CLOSING:
+            parts = self.bracketed()
+            return Node("group" if sign == "(" and len(parts) == 1 else "list", sign, parts)
+        if sign is not None:
+            raise self.unexpected()
+        token = self.tokens.pop()
+        if token.kind == "number":
+            return Node("number", _tidy_number(token.word))
+        if token.kind == "text":
+            return Node("text", _unescaped(token.word[1:-1]))
+        if token.kind == "quoted":
+            return Node("quoted", token.word)
+        if self.sign == "(":
+            return Node("call", token.word, self.bracketed())
+        return Node("name", token.word)
+
+    def bracketed(self) -> tuple[Node, ...]:
+        closing = CLOSING[self.tokens.pop().word]
+        parts = []
+        while self.sign != closing:
+            parts.append(self.argument())
+            if self.sign != closing:
+                self.expect(",")
+        self.tokens.pop()
+        return tuple(parts)
+
+    def argument(self) -> Node:
+        node = self.expression()
+        if node.kind != "name" or self.sign != "=":
+            return node
+        self.tokens.pop()
+        return Node("keyword", node.word, (self.expression(),))
+
+    def expect(self, sign: str) -> None:
+        if self.sign != sign:
+            raise self.unexpected()
+        self.tokens.pop()
+
+    def unexpected(self) -> BayesregError:
+        word = self.tokens[-1].word[:50]
+        return unreadable(self.text, f"{word!r} is not allowed there" if word else "it stops short")
 
 
-def _options(function: str, unnamed: list[ast.expr], named: list[ast.keyword]) -> dict[str, Any]:
-    allowed = _OPTIONS.get(function, ())
-    given = dict(zip(allowed[: len(unnamed)], unnamed, strict=True))
-    given |= {str(keyword.arg): keyword.value for keyword in named}
-    if not given.keys() <= set(allowed):
-        raise ValueError(given)
-    options: dict[str, Any] = {}
-    for key, node in given.items():
-        # The spellings of contrasts that patsy and formulaic have made familiar.
-        if ast.unparse(node).removesuffix("()") in ("Sum", "contr.sum"):
-            options["sum"] = True
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).lower().endswith("treatment"):
-            (level,) = (*node.args, *(keyword.value for keyword in node.keywords))
-            options[key] = ast.literal_eval(level)
-        else:
-            options[key] = ast.literal_eval(node)
-    if not isinstance(options.get("levels", []), list | tuple):
-        raise TypeError(options)
-    return options
+def _tidy_number(word: str) -> str:
+    return (word.lstrip("0") or "0") if word.isdigit() else repr(float(word))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), text)

@@ -1,4 +1,4 @@
-"""The functions that a formula may call. Nothing else can be called, so no formula runs code."""
+"""The functions that turn one column into one other."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesreg import arguments, limits
+from bayesreg import limits
 from bayesreg.arrays import Array
 from bayesreg.errors import BayesregError
 
@@ -29,8 +29,7 @@ ELEMENTWISE: dict[str, tuple[Elementwise, Elementwise | None]] = {
     "tan": (np.tan, None),
 }
 STANDARDISING = ("center", "scale")
-# Each basis with its options, in the order in which they may be given without a keyword.
-BASES = {"poly": ("degree", "raw"), "bs": ("df", "degree")}
+DAYS_IN = {"days": 1.0, "years": 365.25}
 
 
 @dataclass(frozen=True)
@@ -61,37 +60,3 @@ class Moments:
         if self.squares <= self.count * (4 * np.finfo(float).eps * self.mean) ** 2:
             raise BayesregError(f"{label} is undefined: its values are all the same.")
         return {"mean": self.mean, "sd": (self.squares / (self.count - 1)) ** 0.5}
-
-
-def basis_constants(function: str, x: Array, options: dict[str, Any], label: str) -> dict[str, Any]:
-    """What `poly` or `bs` must remember of the data to give the same columns for new rows."""
-    columns = basis_width(function, options)
-    if len(np.unique(x)) <= columns:
-        raise BayesregError(f"{label} needs more than {columns} distinct values.")
-    state: dict[str, Any] = {}
-    basis(function, x, options, state)
-    # Lists, not dicts keyed by degree, so that the constants survive a trip through JSON.
-    return {
-        key: [float(value[k]) for k in sorted(value)] if isinstance(value, dict) else value
-        for key, value in state.items()
-    }
-
-
-def basis_width(function: str, options: dict[str, Any]) -> int:
-    degree = arguments.count(
-        f"{function}'s degree", options.get("degree", 3 if function == "bs" else 1)
-    )
-    width = arguments.count(f"{function}'s df", options.get("df", degree), least=degree)
-    limits.require(width, limits.DEGREE, f"columns in {function}()", "Use a lower degree.")
-    return width
-
-
-def basis(function: str, x: Array, options: dict[str, Any], state: dict[str, Any]) -> list[Array]:
-    from formulaic.transforms import basis_spline, poly
-
-    if function == "poly":
-        return list(np.asarray(poly(x, **options, _state=state)).T)
-    if state and ((x < state["lower_bound"]) | (x > state["upper_bound"])).any():
-        span = f"{state['lower_bound']:g} to {state['upper_bound']:g}"
-        raise BayesregError(f"bs() is defined only over the range that it was fitted on, {span}.")
-    return [np.asarray(column) for column in basis_spline(x, **options, _state=state).values()]

@@ -50,7 +50,7 @@ def encode(design: Design) -> Record:
 
 
 def decode(record: Record) -> Design:
-    coding = Coding(_decode_formula(record["formula"]), record["coding"])
+    coding = Coding(decode_formula(record["formula"]), record["coding"])
     if list(coding.names) != record["coefficients"]:
         raise ValueError("the formula does not give the saved coefficients")
     rows, saved = record["rows"], record["reduction"]
@@ -63,19 +63,20 @@ def _encode_formula(formula: Formula) -> Record:
     return {
         "text": formula.text,
         "columns": formula.variables,
+        "excepted": formula.excepted,
         "intercept": formula.intercept,
         "terms": [[factor.label for factor in term] for term in formula.terms],
     }
 
 
-def _decode_formula(record: Record) -> Formula:
+def decode_formula(record: Record) -> Formula:
     response, *predictors = columns = record["columns"]
     # A model made from arrays may have names that no formula can spell.
     plain = Formula.of_columns(response, predictors, record["intercept"])
     if plain.text == record["text"]:
         return plain
     # What a dot stood for, and in which order, is known only from the saved terms.
-    parsed = parse(record["text"], lambda: columns)
+    parsed = parse(record["text"], lambda: [*columns, *record["excepted"]])
     factors = {factor.label: factor for factor in parsed.factors}
     return replace(parsed, terms=tuple(tuple(factors[f] for f in term) for term in record["terms"]))
 
