@@ -76,7 +76,7 @@ def oracle_for(name, data):
     X, y, w = np.column_stack([np.ones(len(data)), data.x, data.z]), data.y.values, data.w.values
     n, gram = len(y), (X.T * w) @ X
     level, centre = np.average(y, weights=w), np.average(X, axis=0, weights=w)
-    spread = 2.5**2 * n * (w @ (y - level) ** 2) / (n - 1)
+    spread = 25**2 * n * (w @ (y - level) ** 2) / (n - 1)
     rss = np.linalg.lstsq(X * np.sqrt(w)[:, None], y * np.sqrt(w))[1][0]
     centred = ((X - centre).T * w) @ (X - centre)
     noise, zero = stats.invgamma(2, scale=3).logpdf, np.zeros(3)

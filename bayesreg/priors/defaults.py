@@ -11,12 +11,15 @@ from bayesreg.data.reduction import Reduction, System, column_lengths, rounding_
 from bayesreg.errors import BayesregError
 from bayesreg.priors.variance import GammaKernel
 
-_WIDTH = 2.5  # the line's prior sd, in sds of the response
+# The line's prior sd, in sds of the response. One residual leaves σ in doubt by a factor of ten and
+# more, and a narrower prior would cut those tails off.
+_WIDTH = 25.0
+_RIDGE_WIDTH = 2.5  # the same, where the data leaves some directions to the prior alone
 
 
 @dataclass(frozen=True)
 class Default:
-    """β ~ N(m, (2.5·s_y)²·n·(X'X)⁻¹), where X·m is the mean of y, or 0 through the origin."""
+    """β ~ N(m, (25·s_y)²·n·(X'X)⁻¹), where X·m is the mean of y, or 0 through the origin."""
 
     reduction: Reduction
     intercept: bool
@@ -32,7 +35,8 @@ class Default:
         """The mean and the root of the covariance, with the line at `centre` for an intercept."""
         factor, p = self.reduction.factor, self.system.R.shape[1]
         level = self._level()
-        spread = _WIDTH * self._response_sd(centred=level is not None) * self.reduction.n**0.5
+        width = _WIDTH if self.system.full_rank else _RIDGE_WIDTH
+        spread = width * self._response_sd(centred=level is not None) * self.reduction.n**0.5
         mean = np.zeros(p) if level is None else level * factor[0, -1] / factor[0, 0]
         if self.system.full_rank:
             return mean, spread * self.unit_root()
@@ -51,8 +55,10 @@ class Default:
 
     def variance(self) -> GammaKernel:
         if self.system.rss:
-            # A larger scale would let an outlier into its own leave-one-out score.
-            return GammaKernel(0.1, 0.001 * self.system.rss / self.system.residual_df)
+            # It weighs as 2·shape rows, so at most a twentieth as much as the residuals. A larger
+            # scale would let an outlier into its own leave-one-out score.
+            df = self.system.residual_df
+            return GammaKernel(min(0.1, df / 40), 0.001 * self.system.rss / df)
         if self.system.residual_df:  # a perfect fit, which this prior leaves at σ = 0
             return GammaKernel(0, 0)
         # No residuals to go by: the noise is taken to be about as large as the response's spread.
