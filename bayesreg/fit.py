@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, cast
-from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -27,7 +26,7 @@ from bayesreg.engines.draws import Draws
 from bayesreg.engines.marginals import Marginals
 from bayesreg.engines.problem import ENGINES, Problem
 from bayesreg.engines.sampling import Settings
-from bayesreg.errors import BayesregError, BayesregWarning, warn
+from bayesreg.errors import BayesregError, warn
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -166,12 +165,15 @@ class Fit(Printable):
         return pd.Series(np.concatenate(list(weights)), rows.columns.index, name="weight")
 
     def update(self, new: Any, weights: Any = None) -> Self:
-        """Add rows. This equals one fit to all the rows, under the same prior and coding."""
+        """Add rows. This equals one fit to all the rows, in the same coding.
+
+        The parts of the prior that were stated stay, and the default parts are worked out afresh.
+        """
         design = self.problem.design
         extended = design.extended(inputs.as_table(new, design, with_response=True), weights)
         if extended.dropped > design.dropped:
             warn(remarks.dropped_rows(extended))
-        problem = self.problem.on(extended)
+        problem = self.problem.extended(extended)
         problem.engine(self.settings.method)
         return cast(Self, self.model.from_problem(problem).sample(self.settings))
 
@@ -191,7 +193,7 @@ class Fit(Printable):
         how = (
             "Exact posterior" if self.method == "exact" else f"Posterior by {ENGINES[self.method]}"
         )
-        remarked = [remarks.dropped_rows(self.problem.design), self._discounted_rows()]
+        remarked = [remarks.dropped_rows(self.problem.design), *self._outliers()]
         warned = (f"Warning: {each}" for each in self.warnings)
         return [
             f"{how} of {self.model.description()}",
@@ -215,14 +217,17 @@ class Fit(Printable):
     def _without(self, row: int) -> Replicates:
         design = self.problem.design
         rest = design.subset(np.delete(np.arange(design.n), row), design.coding)
-        with catch_warnings(action="ignore", category=BayesregWarning):  # this fit gave its own
-            return self.model.from_problem(self.problem.on(rest)).sample(self.settings)._replicates
+        model = self.model.from_problem(self.problem.on(rest))
+        return Replicates(model.problem, model._draw(self.settings), self.seed)
 
     def _marginal(self, quantity: Quantity) -> Marginals:
         return estimates.marginal(self.problem, self.draws, quantity)
 
-    def _discounted_rows(self) -> str:
-        return remarks.discounted_rows(self.row_weights()) if self.problem.errors else ""
+    def _outliers(self) -> list[str]:
+        if not self.problem.errors:
+            return []
+        discounted = remarks.discounted_rows(self.row_weights())
+        return [discounted, remarks.doubtful_rows(self._replicates)]
 
 
 def compare(fits: Mapping[str, Fit]) -> Table:

@@ -9,6 +9,7 @@ from bayesreg.arguments import Seed
 from bayesreg.data import inputs
 from bayesreg.data.design import Design
 from bayesreg.display import Part, Printable, Table
+from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import ENGINES, Problem
 from bayesreg.engines.sampling import Settings, require_room, run
 from bayesreg.errors import BayesregError, warn
@@ -75,7 +76,7 @@ class Model(Printable):
 
     @property
     def prior(self) -> ResolvedPrior:
-        """The prior as resolved, in numbers. `loo` and `update` hold it fixed."""
+        """The prior as resolved, in numbers. `loo` holds it fixed."""
         return self.problem.prior
 
     def with_prior(self, prior: AnyPrior) -> Self:
@@ -112,12 +113,17 @@ class Model(Printable):
 
     def sample(self, settings: Settings) -> Fit:
         """Fit with settings already checked, such as another fit's."""
-        draws = run(self.problem, settings)
+        draws = self._draw(settings)
         faults = convergence.faults(self.problem, draws, settings)
+        if settings.method == "nuts" and (modes := remarks.unvisited_modes(self.problem)):
+            faults.append(modes)
         concerns = [*remarks.warnings(self.problem), *([" ".join(faults)] if faults else [])]
         for concern in concerns:
             warn(concern)
         return Fit(self, draws, settings, concerns)
+
+    def _draw(self, settings: Settings) -> Draws:
+        return run(self.problem, settings)
 
     def validate(
         self,

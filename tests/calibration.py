@@ -51,7 +51,7 @@ def calibration_p_value(method, runs, errors=None):
     x = X if errors is None else np.linspace(-1, 2, 25)
     for seed in range(runs):
         beta, sigma2 = from_prior(rng)
-        nu = errors and (errors.df or 3 + rng.exponential(10))
+        nu = errors and (errors.df or 2 + rng.exponential(10))  # the floor at 25 rows
         y = (
             beta[0]
             + beta[1] * x

@@ -18,14 +18,14 @@ _COLUMNS = ["mean", "mean_lower", "mean_upper", "lower", "upper", "mean_sd", "sd
 
 def predict(replicates: Replicates, new: Rows, prob: float, original_scale: bool) -> Table:
     design, exact = replicates.problem.design, replicates.problem.exact
-    posterior, errors = exact or replicates.draws, replicates.problem.errors
+    posterior, df_prior = exact or replicates.draws, replicates.problem.df_prior
     back = original_scale and design.formula.response.operation != "column"
 
     def bands(rows: Rows) -> Array:
         line, observation = posterior.linear(rows.X), noisy(rows)
         centre = line.quantile(0.5) if back else line.mean
         places = np.vstack([centre, interval(line, prob), interval(observation, prob)])
-        boundless = bool(errors and errors.df and errors.df <= 2)
+        boundless = df_prior and not df_prior.errors_have_variance
         sd = np.full(len(rows), np.inf) if boundless else observation.sd
         return np.vstack([places + rows.offset, line.sd, sd])
 

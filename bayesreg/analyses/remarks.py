@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array
 from bayesreg.data.design import Design
 from bayesreg.data.reduction import dependent_columns
@@ -40,6 +41,38 @@ def discounted_rows(weights: pd.Series) -> str:
     low = weights[weights < 0.25].sort_values()
     named = listing((f"{label} ({number(weight, 2)})" for label, weight in low.items()), most=8)
     return f"Discounted rows, with their weights: {named}." if len(low) else ""
+
+
+def doubtful_rows(posterior: Replicates) -> str:
+    """The rows that some draws put on the line and others far from it."""
+    rows, few = posterior.problem.design.rows("StudentT errors"), posterior.thinned(400)
+    named = []
+    for block in rows.blocks(few.draws.size):
+        distances = np.abs(few.residuals(block))
+        near, far = (distances < 2).mean(axis=0), (distances > 20).mean(axis=0)
+        for i in np.flatnonzero(np.minimum(near, far) > 0.025):
+            named.append(f"{block.columns.index[i]} ({1 - near[i]:.0%})")
+    if not named:
+        return ""
+    return (
+        f"Rows that may or may not be outliers, with the chance that they are: {listing(named)}. "
+        "Each reading gives its own line, and the intervals span both. Check those rows' values."
+    )
+
+
+def unvisited_modes(problem: Problem) -> str:
+    """What NUTS has to be warned of, since only Gibbs jumps between Student-t modes."""
+    if not problem.errors:
+        return ""
+    from bayesreg.engines.robust_modes import likely_modes
+
+    if len(likely_modes(problem)) == 1:
+        return ""
+    advice = "Check that row's values." if problem.obstacle("gibbs") else "Gibbs weighs them all."
+    return (
+        "The posterior has more than one mode, because a row may be on the line or an outlier. "
+        f"NUTS tends to sit in one of them. {advice}"
+    )
 
 
 def warnings(problem: Problem) -> list[str]:

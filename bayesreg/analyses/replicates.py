@@ -1,6 +1,6 @@
 """What each draw says about rows: replicated responses, and the log-likelihood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import gammaln
@@ -14,7 +14,7 @@ from bayesreg.priors.tails import EstimatedDf
 from bayesreg.priors.variance import GammaKernel
 
 _ROWS_PER_STREAM = 32
-_LEAST_SHAPE = 0.05  # below this, draws from an InverseGamma can overflow
+_LEAST_SHAPE = 0.025  # below this, draws from an InverseGamma can overflow
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,21 @@ class Replicates:
 
     def spread(self, rows: Rows) -> Array:
         return np.outer(np.sqrt(self.draws.sigma2), 1 / np.sqrt(rows.weights))
+
+    def residuals(self, rows: Rows) -> Array:
+        """In units of each row's own σ."""
+        return (rows.y - self.line(rows)) / self.spread(rows)
+
+    def some(self, picked: Array) -> "Replicates":
+        """With only the draws at these positions, as one chain."""
+        draws = self.draws
+        nu = None if draws.nu is None else draws.nu.ravel()[None, picked]
+        sigma2 = draws.sigma2.ravel()[None, picked]
+        return replace(self, draws=Draws(draws.flat_beta[None, picked], sigma2, nu))
+
+    def thinned(self, size: int) -> "Replicates":
+        """With about this many draws, evenly spaced."""
+        return self.some(np.arange(0, self.draws.size, max(self.draws.size // size, 1)))
 
     def responses(self, rows: Rows, positions: Array) -> Array:
         """Replicates of the rows at `positions`: the same values, however they are asked for."""
@@ -59,8 +74,7 @@ class Replicates:
         ).T
 
     def log_likelihood(self, rows: Rows) -> Array:
-        spread = self.spread(rows)
-        squares = ((rows.y - self.line(rows)) / spread) ** 2
+        spread, squares = self.spread(rows), self.residuals(rows) ** 2
         if not self.problem.errors:
             return -(squares + np.log(2 * np.pi)) / 2 - np.log(spread)
         nu = self._nu
@@ -69,8 +83,7 @@ class Replicates:
 
     def mixing_weights(self, rows: Rows) -> Array:
         """Each row's posterior mean weight under Student-t errors: near 0 for an outlier."""
-        squares = ((rows.y - self.line(rows)) / self.spread(rows)) ** 2
-        return ((self._nu + 1) / (self._nu + squares)).mean(axis=0)
+        return ((self._nu + 1) / (self._nu + self.residuals(rows) ** 2)).mean(axis=0)
 
     @property
     def _nu(self) -> Array:

@@ -82,7 +82,7 @@ def compared(problem: Problem, runs: Mapping[str, Draws], seed: int) -> Validati
         faults += convergence.mixing_faults(ENGINES[method], names, chains[method], draws)
     for (a, b), each in gaps.items():
         faults += convergence.gap_faults(ENGINES[a], ENGINES[b], names, each, allowed)
-    if faults and (modes := convergence.two_modes(problem)):
+    if faults and (modes := convergence.two_modes(problem) or remarks.unvisited_modes(problem)):
         faults.insert(0, modes)
 
     worst = np.fmax.reduce(list(gaps.values()))

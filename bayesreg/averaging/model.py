@@ -78,11 +78,13 @@ class AveragedModel(Model):
         }
 
     def sample(self, settings: Settings) -> Average:
+        return self.with_draws(self._draw(settings), settings)
+
+    def _draw(self, settings: Settings) -> Draws:
         self.problem.engine(settings.method)
         require_room(self.problem, settings.chains * settings.draws)
         rng = np.random.default_rng(settings.seed)
-        draws = self.problem.mixture.draw(rng, settings.chains, settings.draws)
-        return self.with_draws(draws, settings)
+        return self.problem.mixture.draw(rng, settings.chains, settings.draws)
 
     def with_draws(self, draws: Draws, settings: Settings) -> Average:
         """The average that has these draws, such as saved ones."""

@@ -33,6 +33,8 @@ class AveragedProblem(Problem):
         """The g-prior is not held fixed: it follows all the rows."""
         return self.over(design, self.stated, self.mixture.space)
 
+    extended = on
+
     def under(self, prior: AnyPrior) -> "AveragedProblem":
         return self.over(self.design, prior, self.mixture.space)
 

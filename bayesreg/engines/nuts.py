@@ -18,7 +18,7 @@ from bayesreg.data.reduction import triangle
 from bayesreg.engines import preliz_variables, textbook
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
-from bayesreg.engines.robust_gibbs import rotated_rows
+from bayesreg.engines.robust_density import rotated_rows
 from bayesreg.priors import preliz_calls
 from bayesreg.priors.tails import DfPrior
 from bayesreg.priors.variance import GammaKernel, KnownVariance, OtherVariance

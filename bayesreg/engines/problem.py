@@ -44,6 +44,12 @@ class Problem:
         """The same prior, held fixed, on other rows in the same coding."""
         return replace(Problem.of(design, self.prior, self.errors), df_prior=self.df_prior)
 
+    def extended(self, design: Design) -> "Problem":
+        """On more rows. What was stated is held fixed, and the defaults follow all the rows."""
+        if self.prior.defaults:
+            return Problem.of(design, self.stated, self.errors)
+        return Problem.of(design, self.prior, self.errors)
+
     def under(self, prior: AnyPrior) -> "Problem":
         """The same data, not reduced again, under another prior."""
         return replace(self, prior=resolve(prior, self.design, self.default), stated=prior)

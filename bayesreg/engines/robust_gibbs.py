@@ -3,8 +3,9 @@
     ε_i | λ_i ~ N(0, σ²/λ_i),   λ_i ~ Gamma(ν/2, rate ν/2)
     λ_i | rest ~ Gamma((ν + 1)/2, rate (ν + e_i²/σ²)/2)
 
-Given the λ_i, it is the weighted Normal model. ν has no standard conditional, so it takes a slice
-sampling step, with the λ_i integrated out because they would pin it down.
+Given the λ_i, it is the weighted Normal model. Two further steps have the λ_i integrated out,
+because they would pin the chain down: a slice sampling step for ν, which has no standard
+conditional, and Metropolis jumps between modes, where there are several.
 """
 
 import math
@@ -16,124 +17,115 @@ from threadpoolctl import threadpool_limits
 
 from bayesreg.arrays import Array
 from bayesreg.engines.draws import Draws
-from bayesreg.engines.gibbs import (
-    NoisePrior,
-    Schedule,
-    compiled,
-    draw_inverse_gamma,
-    variance_conditional,
-)
+from bayesreg.engines.gibbs import Schedule, compiled, draw_inverse_gamma, variance_conditional
 from bayesreg.engines.problem import Problem
-from bayesreg.priors.tails import EstimatedDf
+from bayesreg.engines.robust_density import (
+    Target,
+    degrees_of_freedom,
+    log_density,
+    squared_residuals,
+)
+from bayesreg.engines.robust_modes import carriers, find_modes
 
-
-def rotated_rows(problem: Problem) -> tuple[Array, Array]:
-    """The weighted rows in the rotation's coordinates, so that the residuals are y − X·u."""
-    rows, rotation = problem.design.rows("StudentT errors"), problem.normal_twin.rotation
-    root_weights = np.sqrt(rows.weights)
-    X = (rows.X @ rotation.basis) * root_weights[:, None]
-    return X, (rows.target - rows.X @ rotation.base) * root_weights
+_CHEAP_ROWS = 60
 
 
 def sample(problem: Problem, rng: np.random.Generator, chains: int, schedule: Schedule) -> Draws:
-    rotation, df = problem.normal_twin.rotation, problem.errors and problem.errors.df
-    X, y = rotated_rows(problem)
-    tails = problem.df_prior if isinstance(problem.df_prior, EstimatedDf) else EstimatedDf(0.0)
-    prior, data = NoisePrior.of(problem), (np.ascontiguousarray(X.T), y, rotation.is_normal)
+    target, rotation = Target.of(problem), problem.normal_twin.rotation
 
-    def run(rng: np.random.Generator, start: float) -> tuple[Array, Array, Array]:
-        u = rotation.conditional(np.array(start))[0]
-        nu = df or tails.draw(rng, 1)[0]
-        u, sigma2, nus = chain(
-            rng, schedule, prior, start, u, nu, not df, (tails.floor, tails.excess), *data
-        )
-        return rotation.coefficients(u, sigma2, rng), sigma2, nus
+    # Few rows give a lumpy posterior that is slow to cross, but their sweeps cost next to nothing.
+    extra_thinning = int(np.clip(_CHEAP_ROWS // len(target.y), 1, 5))
+    schedule = schedule._replace(thin=schedule.thin * extra_thinning)
+
+    def run(number: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+        mode = modes[number % len(modes)]
+        start = mode.centre.copy()
+        if not target.noise.known:
+            start[-2] += 2 * rng.standard_normal() / mode.root[-2, -2]
+        points = chain(rng, schedule, target, start, *jumps)
+        sigma2, nu = np.exp(points[:, -2]), target.df_floor + np.exp(points[:, -1])
+        return rotation.coefficients(points[:, :-2], sigma2, rng), sigma2, nu
 
     # Each sweep passes over all the rows, so the chains share the cores, and BLAS must not.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        runs = list(pool.map(run, rng.spawn(chains), problem.dispersed_variances(chains)))
-    beta, sigma2, nus = map(np.stack, zip(*runs, strict=True))
-    return Draws(beta, sigma2, None if df else nus)
+        modes = find_modes(problem, target)
+        jumps = carriers(modes)
+        runs = list(pool.map(run, range(chains), rng.spawn(chains)))
+    beta, sigma2, nu = map(np.stack, zip(*runs, strict=True))
+    return Draws(beta, sigma2, nu if target.df_excess else None)
 
 
 @compiled
 def chain(
     rng: np.random.Generator,
     schedule: Schedule,
-    prior: NoisePrior,
-    sigma2: float,
-    u: Array,
-    nu: float,
-    estimate_nu: bool,
-    tails: tuple[float, float],
-    columns: Array,
-    y: Array,
-    is_normal: Array,
-) -> tuple[Array, Array, Array]:
-    kept_u, kept = np.empty((schedule.draws, len(u))), np.empty((2, schedule.draws))
-    weights, normals = np.empty(len(y)), int(is_normal.sum())
-    squared = (y - u @ columns) ** 2
+    target: Target,
+    point: Array,
+    shifts: Array,
+    matrices: Array,
+) -> Array:
+    kept, weights = np.empty((schedule.draws, len(point))), np.empty(len(target.y))
+    columns, y, is_normal, noise = target.columns, target.y, target.is_normal, target.noise
+    squared = squared_residuals(target, point)
     for sweep in range(-schedule.burn_in, schedule.draws * schedule.thin):
+        sigma2, nu = math.exp(point[-2]), degrees_of_freedom(target, point)
         for i in range(len(y)):
             weights[i] = 2 * rng.standard_gamma((nu + 1) / 2) / (nu + squared[i] / sigma2)
 
         weighted = columns * (weights / sigma2)
-        precision = weighted @ columns.T + np.diag(is_normal / (sigma2 if prior.conjugate else 1))
-        jitter = np.linalg.cholesky(precision) @ rng.standard_normal(len(u))
-        u = np.linalg.solve(precision, weighted @ y + jitter)
-        squared, prior_squares = (y - u @ columns) ** 2, is_normal @ u**2
+        precision = weighted @ columns.T + np.diag(is_normal / (sigma2 if noise.conjugate else 1))
+        jitter = np.linalg.cholesky(precision) @ rng.standard_normal(len(columns))
+        point[:-2] = u = np.linalg.solve(precision, weighted @ y + jitter)
+        squared = squared_residuals(target, point)
 
-        if not prior.known:
+        if not noise.known:
             shape, scale = variance_conditional(
-                prior, len(y), weights @ squared, normals, prior_squares
+                noise, len(y), float(weights @ squared), int(is_normal.sum()), is_normal @ u**2
             )
-            sigma2 = draw_inverse_gamma(rng, shape, scale)
-        if estimate_nu:
-            shape, scale = variance_conditional(prior, 0, 0.0, normals, prior_squares)
-            noise = NoisePrior(shape, scale, prior.known, False)
-            nu, sigma2 = _slice_step(rng, nu, sigma2, noise, squared, tails)
+            point[-2] = math.log(draw_inverse_gamma(rng, shape, scale))
+        if target.df_excess:
+            point = _slice_step(rng, target, point, squared)
+        if len(shifts):
+            point, squared = _jump(rng, target, point, squared, shifts, matrices)
         if sweep >= 0:
-            at = sweep // schedule.thin
-            kept_u[at], kept[0, at], kept[1, at] = u, sigma2, nu
-    return kept_u, kept[0], kept[1]
+            kept[sweep // schedule.thin] = point
+    return kept
 
 
 @compiled
-def _slice_step(
-    rng: np.random.Generator,
-    nu: float,
-    sigma2: float,
-    prior: NoisePrior,
-    squared: Array,
-    tails: tuple[float, float],
-) -> tuple[float, float]:
+def _slice_step(rng: np.random.Generator, target: Target, point: Array, squared: Array) -> Array:
     """Move log(ν − floor), carrying σ along the ridge σ·(ν + 1)/ν on which the two trade off."""
-    here = math.log(nu - tails[0])
-    level = _log_density(nu, sigma2, prior, squared, tails) - rng.standard_exponential()
-    low = here - 6 * rng.random()
-    high = low + 6
-    while True:
-        trial = low + (high - low) * rng.random()
-        new_nu = tails[0] + math.exp(trial)
-        moved = sigma2 if prior.known else sigma2 * ((1 + 1 / nu) / (1 + 1 / new_nu)) ** 2
-        if _log_density(new_nu, moved, prior, squared, tails) >= level:
-            return new_nu, moved
-        if high - low < 1e-12:  # the slice is narrower than rounding
-            return nu, sigma2
-        low, high = (trial, high) if trial < here else (low, trial)
+    level = log_density(target, point, squared) - rng.standard_exponential()
+    ridge = point[-2] + 2 * math.log1p(1 / degrees_of_freedom(target, point))
+    low = point[-1] - 6 * rng.random()
+    high, trial = low + 6, point.copy()
+    while high - low > 1e-12:  # else the slice is narrower than rounding
+        trial[-1] = low + (high - low) * rng.random()
+        if not target.noise.known:
+            trial[-2] = ridge - 2 * math.log1p(1 / degrees_of_freedom(target, trial))
+        if log_density(target, trial, squared) >= level:
+            return trial
+        low, high = (trial[-1], high) if trial[-1] < point[-1] else (low, trial[-1])
+    return point
 
 
 @compiled
-def _log_density(
-    nu: float, sigma2: float, prior: NoisePrior, squared: Array, tails: tuple[float, float]
-) -> float:
-    """Of log(ν − floor) and log σ², given β."""
-    logs, product, inverse = 0.0, 1.0, 1 / (nu * sigma2)
-    for each in squared:  # Σ log(1 + e²/νσ²), taking a logarithm only when the product is large
-        product *= 1 + each * inverse
-        if product > 1e50:
-            logs, product = logs + math.log(product), 1.0
-    constant = math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - math.log(nu * sigma2) / 2
-    likelihood = len(squared) * constant - (nu + 1) / 2 * (logs + math.log(product))
-    noise = -prior.shape * math.log(sigma2) - prior.scale / sigma2
-    return likelihood + noise + math.log(nu - tails[0]) - nu / tails[1]
+def _jump(
+    rng: np.random.Generator,
+    target: Target,
+    point: Array,
+    squared: Array,
+    shifts: Array,
+    matrices: Array,
+) -> tuple[Array, Array]:
+    """Metropolis steps by maps picked at random. Each map's inverse is as likely to be picked."""
+    height = log_density(target, point, squared)
+    for _ in range(3 * len(shifts)):
+        k = int(rng.random() * len(shifts))
+        trial = shifts[k] + matrices[k] @ point
+        trial_squared = squared_residuals(target, trial)
+        trial_height = log_density(target, trial, trial_squared)
+        log_stretch = np.log(np.diag(matrices[k])).sum()  # the matrix is triangular
+        if trial_height + log_stretch > height - rng.standard_exponential():
+            point, squared, height = trial, trial_squared, trial_height
+    return point, squared

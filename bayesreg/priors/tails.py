@@ -11,6 +11,10 @@ from bayesreg.arrays import Array
 class KnownDf:
     value: float
 
+    @property
+    def errors_have_variance(self) -> bool:
+        return self.value > 2
+
     def __str__(self) -> str:
         return f"nu = {self.value:g}"
 
@@ -30,6 +34,10 @@ class EstimatedDf:
         small. Many rows have no such need, and there a low floor would let it drag σ down.
         """
         return cls(floor=float(np.clip((residual_df + 5) // 10, 1, 3)))
+
+    @property
+    def errors_have_variance(self) -> bool:
+        return self.floor > 2
 
     def log_density(self, nu: Array) -> Array:
         exponential = -(nu - self.floor) / self.excess - np.log(self.excess)

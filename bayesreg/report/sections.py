@@ -8,6 +8,7 @@ import pandas as pd
 
 from bayesreg import plot
 from bayesreg.analyses import remarks
+from bayesreg.analyses.replicates import Replicates
 from bayesreg.averaging import Average
 from bayesreg.display import Table, number
 from bayesreg.engines.problem import ENGINES
@@ -103,6 +104,8 @@ def _least_squares(fit: Fit) -> Iterator[Block]:
 def _row_weights(fit: Fit) -> Iterator[Block]:
     if discounted := remarks.discounted_rows(fit.row_weights()):
         yield Finding(discounted)
+    if doubtful := remarks.doubtful_rows(Replicates(fit.problem, fit.draws, fit.seed)):
+        yield Finding(doubtful, alarming=True)
     yield Picture(
         plot.row_weights(fit),
         "How much each row counts. Student-t errors give an ordinary row a weight near 1, and an "
