@@ -14,6 +14,7 @@ CHAINS = 1_000
 SWEEPS = 100_000_000
 NUMBERS_IN_MEMORY = 250_000_000  # 2 GB of floats
 MAGNITUDE = 1e100  # squares, and products with a prior's scale, must still fit in a float
+SLOPE = 1e130  # of the response's size to a predictor's: so must a slope's variance
 
 
 def require(size: float, limit: int, what: str, advice: str) -> None:

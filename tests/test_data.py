@@ -158,3 +158,61 @@ def test_long_codes_stay_distinct(six_rows):
 def test_a_model_mistaken_for_its_fit_says_so(six_rows):
     with pytest.raises(AttributeError, match=r"Call \.fit\(\) first"):
         br.Model("y ~ x", six_rows).summary()
+
+
+@pytest.fixture
+def single():
+    """In float32, s is a + b and kelvin is a + 273.15, but for rounding."""
+    a, b, y, other = np.random.default_rng(0).uniform(1, 9, (4, 40)).astype(np.float32)
+    columns = {"a": a, "b": b, "s": a + b, "kelvin": a + np.float32(273.15), "ab": a * b}
+    return pd.DataFrame({**columns, "y": y, "other": other, "g": ["u", "v"] * 20})
+
+
+@pytest.mark.parametrize(
+    ("right", "names"),
+    [
+        ("a + b + s + other", "a, b, s"),
+        ("0 + a + b + s", "a, b, s"),
+        ("scale(a) + scale(kelvin) + b", r"scale\(a\), scale\(kelvin\)"),
+        ("log(a) + log(b) + log(ab)", r"log\(a\), log\(b\), log\(ab\)"),
+        ("g:(a + b + s)", r"g\[u\]:a, g\[v\]:a, g\[u\]:b"),
+    ],
+)
+def test_columns_are_collinear_at_their_own_precision(single, right, names):
+    with pytest.warns(br.BayesregWarning, match=f"Only the prior separates {names}.*collinear"):
+        br.Model(f"y ~ {right}", single).fit()
+
+
+def test_single_precision_gives_the_fit_of_exactly_collinear_columns(single):
+    exact = single.assign(s=single.a.astype(float) + single.b.astype(float))
+    with pytest.warns(br.BayesregWarning, match="collinear"):
+        fits = [br.Model("y ~ a + b + s", d[:30]).fit().update(d[30:]) for d in (single, exact)]
+    pd.testing.assert_frame_equal(*(each.summary() for each in fits), rtol=1e-4)
+
+
+@pytest.mark.parametrize("right", ["a + b + near", "year + I(year^2) + I(year^3)", "a + b + whole"])
+def test_sound_single_precision_columns_are_left_alone(single, right):
+    near, year = single.s + 1e-5 * single.other, 2000.1 + 3 * single.other
+    data = single.assign(near=near, year=year, whole=9e6 + single.other.round())
+    assert br.Model(f"y ~ {right}", data).problem.design.system.full_rank
+
+
+@pytest.mark.parametrize(("x", "y"), [(1e80, 1e-85), (1e-80, 1e85)])
+def test_a_slope_too_extreme_to_square_is_refused(six_rows, x, y):
+    with pytest.raises(br.BayesregError, match="y and x differ in size"):
+        br.Model("y ~ x", six_rows * [x, y])
+
+
+@pytest.mark.parametrize(("x", "y"), [(1e64, 1e-65), (1e-64, 1e65)])
+def test_a_slope_just_within_the_limit_is_right(six_rows, x, y):
+    found, plain = (
+        br.Model("y ~ x", d).fit().summary().iloc[1] for d in (six_rows * [x, y], six_rows)
+    )
+    assert (found[["mean", "sd"]] * x / y).tolist() == approx(plain[["mean", "sd"]].tolist())
+
+
+def test_an_empty_cell_is_named():
+    data = pd.DataFrame({"g": list("aabbcc") * 2, "h": list("uvuvuu") * 2, "y": np.arange(12) % 5})
+    sentence = br.Model("y ~ g * h", data).problem.design.empty_cells
+    assert sentence.startswith("No row has g = c and h = v, so the data cannot give all of g:h.")
+    assert not br.Model("y ~ g + h", data).problem.design.empty_cells

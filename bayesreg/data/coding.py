@@ -13,12 +13,16 @@ import pandas as pd
 
 from bayesreg import limits
 from bayesreg.arrays import Array
-from bayesreg.data import bases
+from bayesreg.data import bases, dates
 from bayesreg.data.columns import Columns
 from bayesreg.data.expression import Expression, State
 from bayesreg.data.formula import Formula
+from bayesreg.data.levels import places
 from bayesreg.data.terms import Term, term_label
+from bayesreg.data.values import level_label
 from bayesreg.errors import BayesregError, listing, unknown_name
+
+__all__ = ["INTERCEPT", "Coding", "categories", "level_label", "loosely", "numeric"]
 
 INTERCEPT = "Intercept"
 
@@ -65,6 +69,17 @@ class Coding:
         """A category's levels, reference first; None for a numeric factor."""
         return self.state.get(factor.label, {}).get("levels")  # type: ignore[no-any-return]
 
+    def codes(self, factor: Expression, columns: Columns) -> Array:
+        """Each row's place among a category's levels."""
+        levels, values = self.levels(factor) or [], categories(factor, columns, self.state)
+        codes = places(values.categories, levels)[values.codes]
+        if (codes < 0).any():
+            stranger = values[codes.argmin()]
+            shown = repr(stranger) if isinstance(stranger, str) else f"the number {stranger:g}"
+            known = f"The model knows only these levels: {listing(map(level_label, levels))}."
+            columns.refuse(codes < 0, f"The category {factor.label} has {shown}", known)
+        return codes
+
     def fill(self, out: Array, columns: Columns) -> Array:
         """Write the design matrix of complete rows into `out`."""
         targets = iter(out.T)
@@ -92,7 +107,7 @@ class Coding:
         if (levels := self.levels(factor)) is None:
             values = numeric(factor, columns, self.state)
             return values if isinstance(values, list) else [values]
-        codes = _level_codes(factor, levels, columns, self.state)
+        codes = self.codes(factor, columns)
         dummies = [(codes == level) * 1.0 for level in range(len(levels))]
         if reduced and factor.options.get("sum"):
             return [dummy - dummies[-1] for dummy in dummies[:-1]]
@@ -131,10 +146,10 @@ class Coding:
         spanned: set[frozenset[Expression]] = {frozenset()} if self.formula.intercept else set()
         products = []
         for term in self.formula.terms:
-            categories = [factor for factor in term if self.levels(factor) is not None]
-            numbers = frozenset(term).difference(categories)
-            limits.require(2 ** len(categories), limits.COLUMNS, "design columns", "Cross fewer.")
-            new = [each for each in _subsets(categories) if numbers | each not in spanned]
+            crossed = [factor for factor in term if self.levels(factor) is not None]
+            numbers = frozenset(term).difference(crossed)
+            limits.require(2 ** len(crossed), limits.COLUMNS, "design columns", "Cross fewer.")
+            new = [each for each in _subsets(crossed) if numbers | each not in spanned]
             spanned.update(numbers | each for each in new)
             for reduced in _merged(new):
                 used = (factor for factor in term if factor in numbers or factor in reduced)
@@ -150,6 +165,8 @@ def numeric(expression: Expression, columns: Columns, state: State) -> Any:
         raise BayesregError(
             f"Column {expression.label!r} must hold numbers, but holds text{example}."
         )
+    if dates.is_temporal(values):
+        raise dates.needs_unit(expression.label)
     if expression.operation != "column":  # plain columns were checked when they were copied
         wrong = ~np.isfinite(np.atleast_2d(values)).all(axis=0)
         if wrong.any():
@@ -160,21 +177,12 @@ def numeric(expression: Expression, columns: Columns, state: State) -> Any:
     return values
 
 
-def level_label(level: object) -> str:
-    if not isinstance(level, float):
-        return str(level)
-    return f"{level:.0f}" if 1e15 <= abs(level) <= 2**53 else f"{level:.15g}"
-
-
-def _level_codes(factor: Expression, levels: list[Any], columns: Columns, state: State) -> Array:
-    values = pd.Categorical(factor.evaluate(columns.values, state))
-    codes = pd.Index(levels).get_indexer(values.categories)[values.codes]
-    if (codes < 0).any():
-        stranger = values[codes.argmin()]
-        shown = repr(stranger) if isinstance(stranger, str) else f"the number {stranger:g}"
-        known = f"The model knows only these levels: {listing(map(level_label, levels))}."
-        columns.refuse(codes < 0, f"The category {factor.label} has {shown}", known)
-    return np.asarray(codes)
+def categories(factor: Expression, columns: Columns, state: State) -> pd.Categorical:
+    """A category's value in each row."""
+    inner = factor.operands[0] if factor.operation == "C" else factor
+    if inner.operation == "column":
+        return pd.Categorical(factor.evaluate(columns.values, state))
+    return pd.Categorical(numeric(inner, columns, state))
 
 
 def _subsets(factors: list[Expression]) -> Iterator[frozenset[Expression]]:

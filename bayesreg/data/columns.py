@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from bayesreg.arrays import Array
-from bayesreg.data.values import Values, as_values, one_dimensional
+from bayesreg.data.dates import as_times
+from bayesreg.data.tables import as_pandas, column_names
+from bayesreg.data.values import Values, as_values, level_label, one_dimensional
 from bayesreg.errors import BayesregError, unknown_name
 
 
@@ -55,12 +57,6 @@ class Columns:
         return pd.DataFrame(dict(self.values), index=self.index)
 
 
-def column_names(data: Any) -> list[Any]:
-    if isinstance(data, pd.DataFrame | Mapping):
-        return list(data.keys())
-    return list(_other_frame(data).columns)
-
-
 def require_columns(names: Sequence[str], available: Sequence[Any]) -> None:
     known = set(available)
     if (name := next((each for each in names if each not in known), None)) is None:
@@ -74,9 +70,16 @@ def require_columns(names: Sequence[str], available: Sequence[Any]) -> None:
 
 
 def select(
-    data: Any, names: Sequence[str], labels: Collection[str] = (), extra: Mapping[str, Any] = {}
+    data: Any,
+    names: Sequence[str],
+    labels: Collection[str] = (),
+    extra: Mapping[str, Any] = {},
+    dates: Mapping[str, bool | None] = {},
 ) -> Columns:
-    """Copy `names` out of a table, beside the `extra` columns. Only `labels` may hold any text."""
+    """Copy `names` out of a table, beside the `extra` columns. Only `labels` may hold any text.
+
+    `dates` has the columns to take as dates, and whether their text has the day first, if known.
+    """
     require_columns(names, column_names(data))
     index = None
     if isinstance(data, pd.DataFrame):
@@ -89,15 +92,19 @@ def select(
             if name in ambiguous and name not in labels and data[name].dtype.kind not in "fiu":
                 raise BayesregError(ambiguous[name])
     elif not isinstance(data, Mapping):
-        frame = _other_frame(data)
-        index = pd.RangeIndex(len(frame))
-        data = frame.select(names).to_pandas()
+        data = as_pandas(data, names)
+        index = data.index
     elif not names and data:
         index = pd.RangeIndex(np.size(next(iter(data.values()))))
-    return gather({name: data[name] for name in names} | dict(extra), labels, index)
+    return gather({name: data[name] for name in names} | dict(extra), labels, index, dates)
 
 
-def gather(given: Mapping[str, Any], labels: Collection[str], index: pd.Index | None) -> Columns:
+def gather(
+    given: Mapping[str, Any],
+    labels: Collection[str],
+    index: pd.Index | None,
+    dates: Mapping[str, bool | None] = {},
+) -> Columns:
     """Line up separate columns. Rows are never re-paired: differing indexes are an error."""
     columns = {name: one_dimensional(name, column) for name, column in given.items()}
     owner = "the data"
@@ -119,30 +126,33 @@ def gather(given: Mapping[str, Any], labels: Collection[str], index: pd.Index | 
                 f"The lengths differ: {name!r} has {len(column):,} rows and {owner} has "
                 f"{len(index):,}."
             )
-    values = {name: as_values(name, each, name in labels, index) for name, each in columns.items()}
+    values: dict[str, Values] = {}
+    for name, column in columns.items():
+        if name in dates:
+            values[name] = as_times(name, column, dates[name])
+        else:
+            values[name] = as_values(name, column, name in labels, index)
     return Columns(values, index)
 
 
 def concatenate(first: Columns, second: Columns) -> Columns:
     """One table after the other. Rows that were merely numbered go on being numbered."""
-    values: dict[str, Values] = {}
-    for name, head in first.values.items():
-        pair = [pd.Series(head), pd.Series(second.values[name])]
-        joined = pd.concat(pair, ignore_index=True)
-        values[name] = pd.Categorical(joined) if isinstance(head, pd.Categorical) else joined.values
+    values = {name: _joined(head, second.values[name]) for name, head in first.values.items()}
     later = second.index
     if first.index.dtype.kind == later.dtype.kind == "i" and later.isin(first.index).any():
         later = later + (first.index.max() + 1 - later.min())
     return Columns(values, first.index.append(later), [*first.dropped, *second.dropped])
 
 
-def _other_frame(data: Any) -> Any:
-    import narwhals
-
-    try:
-        return narwhals.from_native(data, eager_only=True)
-    except TypeError:
-        raise BayesregError(
-            "The data must be a pandas, Polars or Arrow table, or a dict of columns; got "
-            f"{type(data).__name__}."
-        ) from None
+def _joined(head: Values, tail: Values) -> Values:
+    if not len(tail):  # with no rows to go by, its type means nothing
+        return head
+    if isinstance(head, np.ndarray) and isinstance(tail, np.ndarray):
+        return np.concatenate([head, tail])
+    pair = [pd.Series(head), pd.Series(tail)]
+    is_text = [isinstance(each[0], str) for each in (head, tail) if len(each)]
+    if any(is_text) and not all(is_text):  # codes that are text only where some are long
+        pair = [each.astype(object).map(level_label) for each in pair]
+    joined = pd.concat(pair, ignore_index=True)
+    is_category = any(is_text) or isinstance(head, pd.Categorical)
+    return pd.Categorical(joined) if is_category else joined.to_numpy(dtype=float)

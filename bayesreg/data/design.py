@@ -1,7 +1,8 @@
 """A formula bound to its rows: their coding, their reduction, and the rows themselves on demand."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,14 +11,17 @@ import numpy as np
 from bayesreg import limits
 from bayesreg.arguments import finite
 from bayesreg.arrays import Array
+from bayesreg.data.cells import empty_cells
 from bayesreg.data.coding import Coding
-from bayesreg.data.columns import Columns, column_names, select
+from bayesreg.data.columns import Columns, select
 from bayesreg.data.formula import Formula
-from bayesreg.data.learning import learn
+from bayesreg.data.learning import learn, with_signs_of
+from bayesreg.data.precision import without_rounding
 from bayesreg.data.reduction import Reduction, System
 from bayesreg.data.response import log_jacobian
 from bayesreg.data.rows import Rows
 from bayesreg.data.sources import InMemory, Source
+from bayesreg.data.tables import column_names
 from bayesreg.errors import BayesregError
 
 GIVEN_WEIGHTS = "(weights)"  # the column that weights given as an array are kept under
@@ -30,6 +34,8 @@ class Design:
     weights_column: str | None
     reduction: Reduction
     dropped: int  # rows left out for a missing value
+    # By column of dates, the order in 01/04/1999, for new rows that do not show it themselves.
+    dayfirst: Mapping[str, bool | None] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -50,7 +56,10 @@ class Design:
             return Rows(table, coding, weights).reduce(), len(table.dropped)
 
         reduction, dropped = source.fold(summarise, lambda a, b: (a[0] | b[0], a[1] + b[1]))
-        return cls(source, coding, weights, reduction, dropped)
+        design = cls(source, coding, weights, reduction, dropped)
+        design._require_moderate_slopes()
+        exact = without_rounding(reduction, coding, source.first)
+        return design if exact is reduction else replace(design, reduction=exact)
 
     def __post_init__(self) -> None:
         sizes = np.abs(self.reduction.factor).max(axis=0)[1:]
@@ -61,6 +70,16 @@ class Design:
                 f"The values of {names[wrong.argmax()]} lie outside 1e-100 to 1e100 in size, too "
                 "extreme to square. Change their units."
             )
+
+    def _require_moderate_slopes(self) -> None:
+        *sizes, response = np.abs(self.reduction.factor).max(axis=0)[1:]
+        for name, size in zip(self.names[self.formula.intercept :], sizes, strict=True):
+            if size and response and not 1 / limits.SLOPE < response / size < limits.SLOPE:
+                raise BayesregError(
+                    f"{self.formula.response.label} and {name} differ in size by more than "
+                    f"{limits.SLOPE:g} times, so the slope is too extreme to square. Change their "
+                    "units."
+                )
 
     @property
     def formula(self) -> Formula:
@@ -82,6 +101,14 @@ class Design:
     def system(self) -> System:
         return self.reduction.system(self.formula.intercept)
 
+    @cached_property
+    def empty_cells(self) -> str:
+        """A sentence that names the combinations of levels that no row has, if any are missed."""
+        with suppress(BayesregError):  # without the rows, only the columns can be named
+            if not self.system.full_rank:
+                return empty_cells(self.coding, self.source.tables())
+        return ""
+
     def rows(self, purpose: str = "This") -> Rows:
         """All the rows at once. `purpose` is named in the error if the data is streamed."""
         return self._bind(self.source.whole(purpose))
@@ -97,7 +124,7 @@ class Design:
         """By row, log |d left side / d response column|; None if that is not one-to-one."""
         if self.formula.response.operation == "column":
             return 0.0
-        return log_jacobian(self.coding, self.source.tables())
+        return log_jacobian(self.coding, filter(len, self.source.tables()))
 
     @property
     def has_density(self) -> bool:
@@ -122,15 +149,17 @@ class Design:
         names = list(dict.fromkeys((*response, *self.formula.predictors)))
         known = (each for each in self.formula.factors if self.coding.levels(each) is not None)
         labels = {each.label for each in known} | self.formula.labels
+        dates = {name: self.dayfirst.get(name) for name in self.formula.dates}
         if self.weights_column is None:
             if weights is not None:
                 raise BayesregError("This model has no weights, so new rows take none.")
-            return self._bind(select(data, names, labels))
+            return self._bind(select(data, names, labels, dates=dates))
         weights = self._new_weights(data, weights)
         if not np.ndim(weights):
-            weights = np.full(len(select(data, names[:1], labels)), finite("weights", weights))
+            count = len(select(data, names[:1], labels, dates=dates))
+            weights = np.full(count, finite("weights", weights))
         # Under a name of their own, since the weights' column may be a predictor too.
-        table = select(data, names, labels, {GIVEN_WEIGHTS: weights})
+        table = select(data, names, labels, {GIVEN_WEIGHTS: weights}, dates)
         return Rows(table, self.coding, GIVEN_WEIGHTS)
 
     def extended(self, data: Any, weights: Any) -> "Design":
@@ -143,10 +172,16 @@ class Design:
             if not np.array_equal(values.setdefault(name, given), given):
                 raise BayesregError(f"The weights are the column {name!r}, so leave weights= out.")
             table = replace(table, values=values)
+        reduction = self.reduction | self._bind(table).reduce()
+        source = self.source.followed_by(table)
+        if len(table):
+            at_hand = InMemory(table) if self.streamed else source
+            reduction = without_rounding(reduction, self.coding, at_hand.first)
         return replace(
             self,
-            source=self.source.followed_by(table),
-            reduction=self.reduction | self._bind(table).reduce(),
+            source=source,
+            coding=with_signs_of(table, self.coding) if len(table) else self.coding,
+            reduction=reduction,
             dropped=self.dropped + len(table.dropped),
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bayesreg.arrays import Array
-from bayesreg.data import bases, transforms
+from bayesreg.data import bases, dates, transforms
 from bayesreg.data.syntax import COMPARISONS
 from bayesreg.data.values import Values
 from bayesreg.errors import BayesregError
@@ -73,6 +73,11 @@ class Expression:
         if self.operation == "constant":
             return self.options["value"]
         values = [operand.evaluate(columns, state) for operand in self.operands]
+        if self.operation in transforms.DAYS_IN:
+            return self.days(values[0], state) / transforms.DAYS_IN[self.operation]
+        for operand, value in zip(self.operands, values, strict=True):
+            if dates.is_temporal(value):
+                raise dates.needs_unit(operand.label)
         if self.operation == "C":
             return values[0]
         if self.operation in TESTS:
@@ -91,6 +96,8 @@ class Expression:
         with np.errstate(all="ignore"):
             if self.operation in transforms.STANDARDISING:
                 result = result * state[self.label]["sd"] + state[self.label]["mean"]
+            elif self.operation in transforms.DAYS_IN:
+                result = result * transforms.DAYS_IN[self.operation]
             elif self.operation == "negative":
                 result = -result
             elif inverse:
@@ -114,6 +121,16 @@ class Expression:
         if self.operation in transforms.STANDARDISING:
             return (x - state[self.label]["mean"]) / state[self.label]["sd"]
         return bases.columns(self.operation, x, self.options, state.get(self.label, {}))
+
+    def days(self, times: Any, state: State) -> Any:
+        """For `days` and `years`: the days since the first date in the data, or in a duration."""
+        if not dates.is_temporal(times):  # a response in days already, for its Jacobian
+            return times
+        origin = state[self.label]["origin"]
+        if (times.dtype.kind == "M") != (origin is not None):
+            wanted = "dates" if origin else "durations or times of day"
+            raise BayesregError(f"{self.label} was fitted on {wanted}, and needs them here too.")
+        return (times - np.datetime64(origin) if origin else times) / dates.DAY
 
     def _test(self, values: list[Any], state: State) -> Any:
         """1 or 0, or NaN where the answer rests on an undefined value, such as log(-1)."""

@@ -1,7 +1,11 @@
 """From what users hand over (a table, a path, a Dask frame, or arrays) to a Design."""
 
+import operator
 import os
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,40 +14,88 @@ import pandas as pd
 
 from bayesreg import limits
 from bayesreg.arrays import blocks
-from bayesreg.data.columns import Columns, column_names, gather, require_columns, select
+from bayesreg.data import disguises, tables
+from bayesreg.data.columns import Columns, gather, require_columns, select
+from bayesreg.data.dates import order_shown
 from bayesreg.data.design import GIVEN_WEIGHTS, Design
 from bayesreg.data.formula import Formula, parse
 from bayesreg.data.rows import Rows
 from bayesreg.data.sources import InMemory, Partitioned, Selection, Source, Streamed
+from bayesreg.data.values import one_dimensional
 from bayesreg.errors import BayesregError
 
 
 def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any]) -> Design:
     """`reading` holds `read_table`'s options, for data given as a path."""
-    is_path, is_dask = isinstance(data, str | os.PathLike), hasattr(data, "to_delayed")
-    if reading and not is_path:
-        raise BayesregError("reading= applies only to data given as the path of a file.")
+    is_path = isinstance(data, str | os.PathLike)
+    if reading.keys() - {"dayfirst"} and not is_path:
+        raise BayesregError(
+            "reading= applies only to data given as the path of a file, apart from dayfirst."
+        )
     named = weights if isinstance(weights, str) else None
     formula = parse_for(text, data, weights, reading)
     names = list(dict.fromkeys((*formula.variables, *([named] if named else []))))
     extra = {} if weights is None or named else {GIVEN_WEIGHTS: weights}
-    selection = Selection(names, formula.labels)
-    source: Source | None = None
+    is_streamed = tables.is_dask(data)
     if is_path:
         from bayesreg import files
 
         reading = {"line_numbers": True, **reading}  # so that messages name the rows users see
-        if files.worth_streaming(data):
-            source = Streamed(Path(data), selection, dict(reading))
-        else:
+        if not (is_streamed := files.worth_streaming(data)):
             data = files.read_table(data, columns=names, **reading)
-    elif is_dask:
-        require_columns(names, list(data.columns))
-        source = Partitioned(data, selection)
-    if source and extra:
+    if is_streamed and extra:
         raise BayesregError("Streamed data takes its weights as a column name, not as an array.")
-    source = source or InMemory(select(data, names, formula.labels, extra).complete())
-    return Design.of(formula, source, GIVEN_WEIGHTS if extra else named)
+
+    dates = {name: _dayfirst(name, data, reading) for name in sorted(formula.dates)}
+    selection = Selection(names, formula.labels, dates)
+    if not is_streamed:
+        source = InMemory(select(data, names, formula.labels, extra, dates).complete())
+        design = Design.of(formula, source, GIVEN_WEIGHTS if extra else named)
+    elif is_path:
+        design = _streamed(formula, partial(Streamed, Path(data), dict(reading)), selection, named)
+    else:
+        require_columns(names, list(data.columns))
+        design = _streamed(formula, partial(Partitioned, data), selection, named)
+    return replace(design, dayfirst=dates) if dates else design
+
+
+def _streamed(
+    formula: Formula,
+    source_of: Callable[[Selection], Source],
+    selection: Selection,
+    weights: str | None,
+) -> Design:
+    """One batch of text may look like numbers, so it is the whole column that is then judged."""
+    try:
+        return Design.of(formula, source_of(selection), weights)
+    except disguises.DisguisedColumn as error:
+        name = error.column
+        alone = source_of(Selection([name], frozenset([name]), {}))
+        if not disguises.is_words(name, alone.fold(partial(_tally, name), operator.add)):
+            raise
+    trusted = replace(selection, labels=selection.labels | {name})
+    return _streamed(formula, source_of, trusted, weights)
+
+
+def _tally(name: str, table: Columns) -> Counter[str]:
+    values = table.values[name]
+    return disguises.tally(values) if isinstance(values, pd.Categorical) else Counter()
+
+
+def _dayfirst(name: str, data: Any, reading: Mapping[str, Any]) -> bool | None:
+    """The order of day and month in a column of dates held as text, if stated or shown."""
+    if (stated := reading.get("dayfirst")) is not None:
+        if not isinstance(stated, bool):
+            raise BayesregError(f"dayfirst must be True or False; got {stated!r}.")
+        return stated
+    if isinstance(data, str | os.PathLike):
+        return None
+    require_columns([name], tables.column_names(data))
+    if tables.is_dask(data):
+        return order_shown(name, (each.compute() for each in data[name].to_delayed()))
+    if not isinstance(data, pd.DataFrame | Mapping):
+        data = tables.as_pandas(data, [name])
+    return order_shown(name, [one_dimensional(name, data[name])])
 
 
 def parse_for(text: str, data: Any, weights: Any, reading: Mapping[str, Any]) -> Formula:
@@ -60,6 +112,7 @@ def from_arrays(x: Any, y: Any, weights: Any, *, intercept: bool) -> Design:
         raise BayesregError(
             "x and y are the values themselves. For names, use Model('y ~ x', data)."
         )
+    tables.require_in_memory("x", x)
     predictors, matrix = _predictors(x)
     response = _name(y.iloc[:, 0] if isinstance(y, pd.DataFrame) else y, "y")
     while response in predictors or response in matrix:
@@ -102,12 +155,15 @@ def as_table(new: Any, design: Design, *, with_response: bool = False) -> Any:
         return files.read_table(new, columns=[*names, *weights])
     if with_response:
         return new
+    tables.require_in_memory("The new data", new)
     if isinstance(new, pd.Series):
         return _from_series(new, names)
     if isinstance(new, pd.DataFrame) and new.columns.equals(pd.RangeIndex(len(names))):
         return new.set_axis(names, axis=1)
     if isinstance(new, Mapping) or hasattr(new, "columns"):
         return new
+    if tables.is_polars(new):
+        new = np.asarray(tables.as_array(new))
     values = np.asarray(new, dtype=None if isinstance(new, np.ndarray) else object)
     values = values.reshape(-1, 1) if len(names) == 1 and values.ndim < 2 else np.atleast_2d(values)
     if values.shape[1:] != (len(names),):
@@ -135,7 +191,7 @@ def _available(data: Any, reading: Mapping[str, Any]) -> list[Any]:
         from bayesreg import files
 
         return list(files.column_names(data, **reading))
-    return list(data.columns) if hasattr(data, "to_delayed") else column_names(data)
+    return tables.column_names(data)
 
 
 def _name(column: Any, default: str) -> str:
@@ -146,7 +202,7 @@ def _name(column: Any, default: str) -> str:
 def _predictors(x: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     """Columns still to be checked and copied, and those of a numeric matrix, copied already."""
     if hasattr(x, "columns"):
-        frame = x if isinstance(x, pd.DataFrame) else x.to_pandas()
+        frame = x if isinstance(x, pd.DataFrame) else tables.as_pandas(x)
         columns = [each for _, each in frame.items()]
         named = {_name(each, f"x{j + 1}"): each for j, each in enumerate(columns)}
         if len(named) < len(columns):
@@ -154,7 +210,7 @@ def _predictors(x: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         return named, {}
     if isinstance(x, list | tuple) and len({np.shape(row) for row in x[:1000]}) > 1:
         raise BayesregError("The rows of x differ in length.")
-    if np.ndim(x) < 2 or np.shape(x)[1:] == (1,):
+    if tables.is_polars(x) or np.ndim(x) < 2 or np.shape(x)[1:] == (1,):
         return {_name(x, "x"): x}, {}
     x = np.asanyarray(x)
     if x.ndim > 2:

@@ -1,4 +1,7 @@
-"""Learning a formula's constants and levels from all the rows, in as few passes as it takes."""
+"""Learning a formula's constants and levels from all the rows, in as few passes as it takes.
+
+Each step that learns has a summary of one batch of rows, which merges with the next by `|`.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -7,94 +10,87 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayesreg import limits
 from bayesreg.data import bases, transforms
-from bayesreg.data.coding import Coding, level_label, numeric
+from bayesreg.data.coding import Coding, categories, numeric
 from bayesreg.data.columns import Columns
 from bayesreg.data.expression import Expression, State
 from bayesreg.data.formula import Formula
+from bayesreg.data.levels import Levels
 from bayesreg.data.sources import Source
-from bayesreg.errors import BayesregError, listing
+from bayesreg.errors import BayesregError
 
 
 def learn(formula: Formula, source: Source) -> Coding:
     first = source.first()
-    categories = [each for each in formula.factors if _is_category(each, first)]
-    if factor := next((each for each in formula.nesting if each not in categories), None):
+    categorical = [each for each in formula.factors if _is_category(each, first)]
+    if factor := next((each for each in formula.nesting if _is_number(each, first)), None):
         raise BayesregError(
             f"In a formula, / nests a term in a category, and {factor.label} is a number. For a "
-            "ratio, use I(), as in I(x / z)."
+            f"ratio, use I(), as in I(x / z). For levels, use C({factor.label})."
         )
-    expressions = (formula.response, *formula.factors, *formula.offsets)
-    transformed = (part for each in expressions for part in each.walk() if part.learns)
-    pending = list(dict.fromkeys((*transformed, *categories)))
+    branched = _branched(formula)
+    pending = [e for e in formula.steps if e.learns or e in branched] + categorical
     state: dict[str, Any] = {}
     while pending:  # one pass for each depth at which such steps are nested
-        ready = [
-            e for e in pending if not any(p in pending for p in list(e.walk())[:-1] if p.learns)
-        ]
-        pending = [each for each in pending if each not in ready]
+        ready = [each for each in pending if _is_ready(each, state)]
+        pending = [each for each in pending if not _is_ready(each, state)]
         mergeable = [each for each in ready if each.operation not in bases.OPTIONS]
-        state |= {
-            each.label: _basis(each, source, state) for each in ready if each not in mergeable
-        }
+        for each in ready:
+            if each.operation in bases.OPTIONS:
+                state[each.label] = _basis(each, source, state)
         if mergeable:
-            summaries = source.fold(partial(_summarise, mergeable, state), _merge)
+            summaries = source.fold(partial(_summarise, mergeable, branched, state), _merge)
             for each, summary in zip(mergeable, summaries, strict=True):
-                state[each.label] = summary.constants(each.operation, each.label)
-    return Coding(formula, state | _signs(formula, first, state))
+                state[each.label] = summary.constants()
+    return Coding(formula, state)
 
 
-def _signs(formula: Formula, columns: Columns, state: State) -> dict[str, Any]:
-    """For each power or quotient on the left side, the sign of y's part in it: 0 if it has both."""
-    signs = {}
-    for step in formula.response.walk():
-        for inner in step.operands if step.operation in ("**", "/") else ():
-            if formula.response_column in inner.variables:
-                values = numeric(inner, columns, state)
-                signs[step.label] = {"sign": int((values >= 0).all()) - int((values <= 0).all())}
-    return signs
+def with_signs_of(more: Columns, coding: Coding) -> Coding:
+    """The same coding, but with no branch of the left side that these further rows rule out."""
+    state = dict(coding.state)
+    for step, inner in _branched(coding.formula).items():
+        if (state[step.label]["sign"] * numeric(inner, more, state) < 0).any():
+            state[step.label] = {"sign": 0}
+    return coding if state == coding.state else Coding(coding.formula, state)
 
 
 @dataclass(frozen=True)
-class _Levels:
-    """The levels met so far, in the order that the data declares or else sorted."""
+class _Signs:
+    has_positive: bool
+    has_negative: bool
 
-    factor: Expression
-    seen: frozenset[Any]
-    declared: tuple[Any, ...]
-    rows: int
+    def __or__(self, other: "_Signs") -> "_Signs":
+        return _Signs(
+            self.has_positive or other.has_positive, self.has_negative or other.has_negative
+        )
 
-    def __post_init__(self) -> None:
-        advice = "Is it an identifier, or a number stored as text?"
-        limits.require(len(self.seen), limits.LEVELS, f"levels in {self.factor.label}", advice)
+    def constants(self) -> dict[str, int]:
+        if self.has_positive == self.has_negative:
+            return {"sign": 0}
+        return {"sign": 1 if self.has_positive else -1}
 
-    def __or__(self, other: "_Levels") -> "_Levels":
-        declared = self.declared
-        if declared != other.declared:
-            declared = tuple(sorted(self.seen | other.seen, key=lambda x: (isinstance(x, str), x)))
-        return _Levels(self.factor, self.seen | other.seen, declared, self.rows + other.rows)
 
-    def constants(self, function: str, label: str) -> dict[str, Any]:
-        options = self.factor.options
-        order = dict.fromkeys((*map(self._named, options.get("levels", ())), *self.declared))
-        if "reference" in options:
-            order = {self._named(options["reference"]): None} | order
-        levels = [level for level in order if level in self.seen]
-        if len(levels) < 2:
-            raise BayesregError(f"The category {label} has only one level: {levels[0]!r}.")
-        if function != "C" and len(levels) == self.rows > 5:
-            raise BayesregError(
-                f"Every row has its own level of {label}, so it identifies rows and cannot predict."
-            )
-        return {"levels": levels}
+@dataclass(frozen=True)
+class _Earliest:
+    time: Any
 
-    def _named(self, wanted: object) -> Any:
-        for level in self.declared:
-            if wanted in (level, level_label(level)):
-                return level
-        known = listing(map(level_label, self.declared))
-        raise BayesregError(f"{self.factor.label} has no level {wanted!r}. It has: {known}.")
+    def __or__(self, other: "_Earliest") -> "_Earliest":
+        return _Earliest(min(self.time, other.time))
+
+    def constants(self) -> dict[str, str | None]:
+        """A duration counts from 0."""
+        return {"origin": str(self.time) if isinstance(self.time, np.datetime64) else None}
+
+
+def _branched(formula: Formula) -> dict[Expression, Expression]:
+    """Each power of the response or division by it, and the part whose sign tells its branch."""
+    found = {}
+    for step in formula.response.walk():
+        if step.operation in ("**", "/"):
+            inner = step.operands[0] if step.operation == "**" else step.operands[1]
+            if formula.response_column in inner.variables:
+                found[step] = inner
+    return found
 
 
 def _is_category(factor: Expression, columns: Columns) -> bool:
@@ -103,18 +99,36 @@ def _is_category(factor: Expression, columns: Columns) -> bool:
     return factor.operation == "C"
 
 
-def _summarise(steps: list[Expression], state: State, columns: Columns) -> list[Any]:
-    def summary(step: Expression) -> Any:
-        if step.learns:
-            return transforms.Moments.of(numeric(step.operands[0], columns, state))
-        values = pd.Categorical(step.evaluate(columns.values, state))
-        seen = values.categories[np.bincount(values.codes).nonzero()[0]].tolist()
-        return _Levels(step, frozenset(seen), tuple(values.categories.tolist()), len(values))
+def _is_number(factor: Expression, columns: Columns) -> bool:
+    """A term that was nested in and then removed may not be among the columns."""
+    return set(factor.variables) <= columns.values.keys() and not _is_category(factor, columns)
 
-    return [summary(step) for step in steps]
+
+def _is_ready(step: Expression, state: State) -> bool:
+    inner = (part for operand in step.operands for part in operand.walk())
+    return all(part.label in state for part in inner if part.learns)
+
+
+def _summarise(
+    steps: list[Expression], branched: dict[Expression, Expression], state: State, columns: Columns
+) -> list[Any]:
+    def summary(step: Expression) -> Any:
+        if step in branched:
+            values = numeric(branched[step], columns, state)
+            return _Signs(bool((values > 0).any()), bool((values < 0).any()))
+        if step.operation in transforms.DAYS_IN:
+            return _Earliest(columns.values[step.variables[0]].min())
+        if step.operation in transforms.STANDARDISING:
+            values = numeric(step.operands[0], columns, state)
+            return transforms.Moments.of(step.operation, step.label, values)
+        return Levels.of(step, categories(step, columns, state))
+
+    return [summary(step) for step in steps] if len(columns) else []
 
 
 def _merge(first: list[Any], second: list[Any]) -> list[Any]:
+    if not first or not second:  # a batch with no complete row
+        return first or second
     return [a | b for a, b in zip(first, second, strict=True)]
 
 

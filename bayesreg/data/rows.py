@@ -62,9 +62,11 @@ class Rows:
 
     def reduce(self, target: Array | None = None) -> Reduction:
         """Reduce [1 X y], with `target` in the place of y if it is given."""
-        target = self.target if target is None else target
         ones = not self.coding.formula.intercept  # the first column is 1 whether or not X has it
         width = ones + len(self.coding.names) + 1
+        if not len(self):  # the types of empty columns mean nothing, so they are not coded
+            return Reduction.of(np.empty((0, width)), None)
+        target = self.target if target is None else target
         weights = None if self.weights_column is None else self.weights
 
         def reduced(part: slice) -> Reduction:
@@ -74,6 +76,6 @@ class Rows:
             self.coding.fill(rows[:, ones:-1], columns)
             return Reduction.of(rows, None if weights is None else weights[part])
 
-        parts = list(blocks(len(self), width, at_least=8 * width)) or [slice(0, 0)]
+        parts = blocks(len(self), width, at_least=8 * width)
         with np.errstate(over="ignore", invalid="ignore"):  # Design names the column at fault
             return reduce(operator.or_, map(reduced, parts))

@@ -1,6 +1,6 @@
 """Where rows come from: memory, a file read in batches, or a Dask frame's partitions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import batched
@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from bayesreg.data.columns import Columns, concatenate, select
+from bayesreg.data.witness import Witness, checksum
 from bayesreg.errors import BayesregError
 from bayesreg.progress import tracked
 
@@ -61,27 +62,32 @@ class InMemory(Source):
 
 @dataclass(frozen=True)
 class Selection:
-    """Which columns to take from each batch, and which of them are declared categories."""
+    """Which columns to take from each batch, and which of them are declared categories or dates."""
 
     names: Sequence[str]
     labels: frozenset[str]
+    dates: Mapping[str, bool | None]
 
     def __call__(self, frame: pd.DataFrame) -> Columns:
-        return select(frame, self.names, self.labels).complete()
+        return select(frame, self.names, self.labels, dates=self.dates).complete()
 
 
 class Streamed(Source):
     """A file too large to hold, read afresh for each pass."""
 
-    def __init__(self, path: Path, selection: Selection, options: dict[str, Any]) -> None:
+    def __init__(self, path: Path, options: dict[str, Any], selection: Selection) -> None:
         self.path, self.selection, self.options = path.resolve(), selection, options
         self.version = self._version()
+        self.witness = Witness(self.path.name)
 
     def tables(self) -> Iterator[Columns]:
+        if self._version() != self.version:
+            raise self.witness.changed()
+        return self.witness.watching(self._read())
+
+    def _read(self) -> Iterator[Columns]:
         from bayesreg.files import read_batches
 
-        if self._version() != self.version:
-            raise BayesregError(f"{self.path.name} has changed since the model was made from it.")
         start = 0
         batches = read_batches(self.path, list(self.selection.names), **self.options)
         for batch in tracked(batches, f"Reading {self.path.name}"):
@@ -95,25 +101,40 @@ class Streamed(Source):
         return (status.st_size, status.st_mtime_ns) if status else None
 
 
-@dataclass(frozen=True)
 class Partitioned(Source):
     """A Dask frame: partitions are summarised, and the summaries merged, on its workers."""
 
-    frame: Any
-    selection: Selection
+    def __init__(self, frame: Any, selection: Selection) -> None:
+        self.frame, self.selection = frame, selection
+        self.witness = Witness("The data behind the Dask frame")
 
     def tables(self) -> Iterator[Columns]:
-        return (self.selection(partition.compute()) for partition in self._partitions())
+        return self.witness.watching(self._read())
 
     def fold[T](self, summarise: Callable[[Columns], T], merge: Callable[[T, T], T]) -> T:
         from dask import delayed
 
         selection = self.selection
-        task = delayed(lambda partition: summarise(selection(partition)))
+
+        def summarised(partition: pd.DataFrame) -> tuple[T, list[int]]:
+            table = selection(partition)
+            return summarise(table), [checksum(table)]
+
+        def merged(a: tuple[T, list[int]], b: tuple[T, list[int]]) -> tuple[T, list[int]]:
+            return merge(a[0], b[0]), a[1] + b[1]
+
+        task = delayed(summarised)
         pending = [task(partition) for partition in self._partitions()]
         while len(pending) > 1:
-            pending = [delayed(reduce)(merge, list(group)) for group in batched(pending, 8)]
-        return pending[0].compute()  # type: ignore[no-any-return]
+            pending = [delayed(reduce)(merged, list(group)) for group in batched(pending, 8)]
+        summary: T
+        summary, checksums = pending[0].compute()
+        self.witness.saw(checksums)
+        return summary
+
+    def _read(self) -> Iterator[Columns]:
+        for partition in self._partitions():
+            yield self.selection(partition.compute())
 
     def _partitions(self) -> Any:
         return self.frame[list(self.selection.names)].to_delayed()

@@ -1,7 +1,7 @@
 """The functions that turn one column into one other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,27 +36,27 @@ DAYS_IN = {"days": 1.0, "years": 365.25}
 class Moments:
     """Count, mean and sum of squared deviations, in the form that merges without cancellation."""
 
+    function: str
+    label: str
     count: int
     mean: float
     squares: float
 
     @classmethod
-    def of(cls, x: Array) -> "Moments":
-        if np.abs(x).max(initial=0) > limits.MAGNITUDE:
+    def of(cls, function: str, label: str, x: Array) -> "Moments":
+        if np.abs(x).max() > limits.MAGNITUDE:
             raise BayesregError("Values past 1e100 are too extreme to square. Change their units.")
-        return cls(len(x), float(x.mean()), float(x.var() * len(x))) if len(x) else cls(0, 0, 0)
+        return cls(function, label, len(x), float(x.mean()), float(x.var() * len(x)))
 
     def __or__(self, other: "Moments") -> "Moments":
-        if not other.count:
-            return self
         count, gap = self.count + other.count, other.mean - self.mean
         between = gap**2 * self.count * other.count / count
         mean = self.mean + gap * other.count / count
-        return Moments(count, mean, self.squares + other.squares + between)
+        return replace(self, count=count, mean=mean, squares=self.squares + other.squares + between)
 
-    def constants(self, function: str, label: str) -> dict[str, float]:
-        if function == "center":
+    def constants(self) -> dict[str, float]:
+        if self.function == "center":
             return {"mean": self.mean, "sd": 1.0}
         if self.squares <= self.count * (4 * np.finfo(float).eps * self.mean) ** 2:
-            raise BayesregError(f"{label} is undefined: its values are all the same.")
+            raise BayesregError(f"{self.label} is undefined: its values are all the same.")
         return {"mean": self.mean, "sd": (self.squares / (self.count - 1)) ** 0.5}

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bayesreg.data.coding import Coding
 from bayesreg.data.columns import Columns
+from bayesreg.data.dates import is_temporal
 from bayesreg.data.design import Design
 from bayesreg.data.formula import Formula, parse
 from bayesreg.data.reduction import Reduction
@@ -16,6 +17,8 @@ from bayesreg.data.sources import InMemory, Source
 from bayesreg.errors import BayesregError
 from bayesreg.storage import labels
 from bayesreg.storage.container import Record
+
+_TIMES = {"date": "datetime64[us]", "duration": "timedelta64[us]"}
 
 
 class Unsaved(Source):
@@ -40,6 +43,7 @@ def encode(design: Design) -> Record:
         "weights": design.weights_column,
         "n": reduction.n,
         "dropped": design.dropped,
+        "dayfirst": design.dayfirst,
         "reduction": {
             "factor": reduction.shifted,
             "shift": reduction.shift,
@@ -56,7 +60,9 @@ def decode(record: Record) -> Design:
     rows, saved = record["rows"], record["reduction"]
     source = Unsaved() if rows is None else InMemory(_decode_rows(rows))
     reduction = Reduction(saved["factor"], saved["shift"], record["n"], saved["log_weight"])
-    return Design(source, coding, record["weights"], reduction, record["dropped"])
+    return Design(
+        source, coding, record["weights"], reduction, record["dropped"], record["dayfirst"]
+    )
 
 
 def _encode_formula(formula: Formula) -> Record:
@@ -83,11 +89,15 @@ def decode_formula(record: Record) -> Formula:
 
 def _encode_rows(table: Columns) -> Record:
     categories = {name: v for name, v in table.values.items() if isinstance(v, pd.Categorical)}
-    numbers = {**table.values, **{name: each.codes for name, each in categories.items()}}
+    times = {name: each for name, each in table.values.items() if is_temporal(each)}
+    numbers = dict(table.values)
+    numbers |= {name: each.codes for name, each in categories.items()}
+    numbers |= {name: each.view(np.int64) for name, each in times.items()}
     return {
         "columns": list(numbers),
         "values": np.stack(list(numbers.values()), dtype=float),
         "levels": {name: each.categories.tolist() for name, each in categories.items()},
+        "times": {name: "date" if v.dtype.kind == "M" else "duration" for name, v in times.items()},
         "index": labels.encode_index(table.index),
         "dropped": list(map(labels.encode, table.dropped)),
     }
@@ -97,5 +107,7 @@ def _decode_rows(record: Record) -> Columns:
     values: dict[str, Any] = dict(zip(record["columns"], record["values"], strict=True))
     for name, levels in record["levels"].items():
         values[name] = pd.Categorical.from_codes(values[name].astype(int), levels)
+    for name, kind in record["times"].items():
+        values[name] = values[name].astype(np.int64).view(_TIMES[kind])
     dropped = list(map(labels.decode, record["dropped"]))
     return Columns(values, labels.decode_index(record["index"]), dropped)

@@ -22,7 +22,9 @@ _PYTHON = {**INFIX, "|": INFIX["=="] + 1, "&": INFIX["=="] + 2}
 def upgrade(record: Record) -> None:
     """Rewrite the formula, and follow any new name into the coding and the priors."""
     formula = record["formula"]
-    formula["excepted"] = []
+    formula["excepted"], record["dayfirst"] = [], {}
+    if record["rows"]:
+        record["rows"]["times"] = {}
     response, *predictors = columns = formula["columns"]
     old_terms = formula["terms"]
     if formula["text"] != Formula.of_columns(response, predictors, formula["intercept"]).text:

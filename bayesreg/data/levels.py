@@ -1,0 +1,90 @@
+"""A category's levels: learning them from batches of rows, naming them, and finding them again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayesreg import limits
+from bayesreg.arrays import Array
+from bayesreg.data import dates
+from bayesreg.data.expression import Expression
+from bayesreg.data.values import level_label
+from bayesreg.errors import BayesregError, listing
+
+_WHOLE = re.compile(r"0|-?[1-9]\d*")
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The levels met so far, in the order that the data declares or else sorted."""
+
+    factor: Expression
+    seen: frozenset[Any]
+    declared: tuple[Any, ...]
+    rows: int
+
+    @classmethod
+    def of(cls, factor: Expression, values: pd.Categorical) -> "Levels":
+        seen = values.categories[np.bincount(values.codes).nonzero()[0]].tolist()
+        return cls(factor, frozenset(seen), tuple(values.categories.tolist()), len(values))
+
+    def __post_init__(self) -> None:
+        advice = "Is it an identifier, or a number stored as text?"
+        limits.require(len(self.seen), limits.LEVELS, f"levels in {self.factor.label}", advice)
+
+    def __or__(self, other: "Levels") -> "Levels":
+        seen, declared = self.seen | other.seen, self.declared
+        if any(isinstance(level, str) for level in seen):  # a batch may have had only numbers
+            seen = frozenset(map(level_label, seen))
+        if declared != other.declared:
+            declared = tuple(sorted(seen))
+        return Levels(self.factor, seen, declared, self.rows + other.rows)
+
+    def constants(self) -> dict[str, Any]:
+        label, options = self.factor.label, self.factor.options
+        stated = list(map(self._named, options.get("levels", ())))
+        if options.get("complete") and (unlisted := self.seen.difference(stated)):
+            raise BayesregError(
+                f"{label} leaves out {listing(map(level_label, sorted(unlisted)))}. List every "
+                "level, or remove those rows from the data."
+            )
+        first = [self._named(options["reference"])] if "reference" in options else []
+        order = dict.fromkeys((*first, *stated, *self.declared))
+        levels = [level for level in order if level in self.seen]
+        if len(levels) < 2:
+            raise BayesregError(f"The category {label} has only one level: {levels[0]!r}.")
+        if self.factor.operation != "C" and len(levels) == self.rows > 5:
+            raise BayesregError(
+                f"Every row has its own level of {label}, so it identifies rows and cannot predict."
+            )
+        return {"levels": levels}
+
+    def _named(self, wanted: object) -> Any:
+        for level in self.declared:
+            if wanted == level or str(wanted) == level_label(level):
+                return level
+        known = listing(map(level_label, self.declared))
+        raise BayesregError(f"{self.factor.label} has no level {wanted!r}. It has: {known}.")
+
+
+def places(found: pd.Index, levels: Sequence[Any]) -> Array:
+    """Where each value is among the levels, or -1, even if its source gave it another type."""
+    where: Array = pd.Index(levels).get_indexer(found)
+    if (where >= 0).all():
+        return where
+    # Only where numbers have one spelling: 1 is not surely the level "01".
+    known, spelt = (list(map(level_label, each)) for each in (levels, found))
+    if not all(map(_WHOLE.fullmatch, known)):
+        known, spelt = _as_dates(known), _as_dates(spelt)
+        if found.dtype.kind == "f" or len(set(known)) < len(known):
+            return where
+    return np.where(where >= 0, where, pd.Index(known).get_indexer(spelt))
+
+
+def _as_dates(text: list[str]) -> list[str]:
+    read = dates.parsed("", pd.Series(text), dayfirst=None)
+    return text if read is None else dates.date_labels(read).tolist()
