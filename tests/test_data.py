@@ -197,6 +197,11 @@ def test_sound_single_precision_columns_are_left_alone(single, right):
     assert br.Model(f"y ~ {right}", data).problem.design.system.full_rank
 
 
+def test_large_codes_that_happen_to_fit_in_float32_are_exact(six_rows):
+    model = br.Model("y ~ x", six_rows.assign(x=20_200_100 + 2 * six_rows.x))
+    assert model.problem.design.system.coefficients[1] == approx(0.48)
+
+
 @pytest.mark.parametrize(("x", "y"), [(1e80, 1e-85), (1e-80, 1e85)])
 def test_a_slope_too_extreme_to_square_is_refused(six_rows, x, y):
     with pytest.raises(br.BayesregError, match="y and x differ in size"):

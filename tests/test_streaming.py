@@ -107,7 +107,7 @@ def in_batches(request, tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "BATCH_ROWS", 10)
 
     def write(table):
-        options = {"compression": None, "use_dictionary": False, "write_statistics": False}
+        options = {"compression": None, "use_dictionary": ["g"], "write_statistics": False}
         table.to_parquet(path, index=False, row_group_size=10, **options)
         return path if request.param == "stream" else dd.read_parquet(path, split_row_groups=True)
 
@@ -170,3 +170,9 @@ def test_a_file_rewritten_under_its_old_date_is_noticed(thirty, in_batches, tmp_
     assert path.stat().st_size == before.st_size or len(change(thirty)) < 30
     with pytest.raises(br.BayesregError, match="has changed"):
         fit.loo()
+
+
+def test_a_declared_order_survives_batches_that_lack_some_levels(thirty, in_batches):
+    g = pd.Categorical(np.repeat(["high", "low", "mid"], 10), ["low", "mid", "high"])
+    model = br.Model("y ~ g", in_batches(thirty.assign(g=g)))
+    assert model.coefficients == ("Intercept", "g[T.mid]", "g[T.high]")

@@ -9,8 +9,9 @@ import pandas as pd
 
 from bayesreg.arrays import Array
 from bayesreg.data.dates import as_times
+from bayesreg.data.levels import as_levels
 from bayesreg.data.tables import as_pandas, column_names
-from bayesreg.data.values import Values, as_values, level_label, one_dimensional
+from bayesreg.data.values import Values, as_values, one_dimensional
 from bayesreg.errors import BayesregError, unknown_name
 
 
@@ -149,10 +150,13 @@ def _joined(head: Values, tail: Values) -> Values:
         return head
     if isinstance(head, np.ndarray) and isinstance(tail, np.ndarray):
         return np.concatenate([head, tail])
-    pair = [pd.Series(head), pd.Series(tail)]
-    is_text = [isinstance(each[0], str) for each in (head, tail) if len(each)]
-    if any(is_text) and not all(is_text):  # codes that are text only where some are long
-        pair = [each.astype(object).map(level_label) for each in pair]
-    joined = pd.concat(pair, ignore_index=True)
-    is_category = any(is_text) or isinstance(head, pd.Categorical)
-    return pd.Categorical(joined) if is_category else joined.to_numpy(dtype=float)
+    if _is_text(head) and not _is_text(tail):
+        tail = as_levels(tail, pd.Categorical(head).categories.tolist())
+    elif _is_text(tail) and not _is_text(head):
+        head = as_levels(head, pd.Categorical(tail).categories.tolist())
+    joined = pd.concat([pd.Series(head), pd.Series(tail)], ignore_index=True)
+    return pd.Categorical(joined) if isinstance(head, pd.Categorical) else joined.to_numpy(float)
+
+
+def _is_text(values: Values) -> bool:
+    return isinstance(values, pd.Categorical) and values.categories.dtype.kind != "f"

@@ -100,7 +100,7 @@ def _from_text(name: str, text: pd.Series, dayfirst: bool | None) -> pd.Series:
     from bayesreg.files.dates import parse_dates
 
     text = text.astype("str").str.strip().replace("", None)
-    if text.dropna().str.fullmatch(r"\d+:[0-5]\d(:[0-5]\d(\.\d+)?)?").all():
+    if text.dropna().str.fullmatch(rf"\d:[0-5]\d|{CLOCK.pattern}").all():
         return pd.to_timedelta(text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True))
     try:
         dates = parse_dates(name, text, dayfirst)

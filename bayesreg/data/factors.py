@@ -22,7 +22,6 @@ FUNCTIONS = (
     *transforms.DAYS_IN,
     *bases.OPTIONS,
 )
-_STANDING_ALONE = ("C", "offset", *bases.OPTIONS)
 CONSTANTS = {"pi": math.pi, "TRUE": 1, "True": 1, "FALSE": 0, "False": 0}
 _MEANT = {
     "ln": "log(x)",
@@ -78,10 +77,7 @@ class FactorReader:
 
     def _inner(self, node: Node, depth: int) -> Expression:
         inner = self.read(node, depth + 1)
-        if inner.operation in _STANDING_ALONE:
-            raise BayesregError(
-                f"{inner.label} must stand by itself, not inside another expression."
-            )
+        _require_nestable(inner)
         return inner
 
     def _call(self, node: Node, depth: int) -> Expression:
@@ -93,17 +89,21 @@ class FactorReader:
             (base,) = rest[0].parts if (rest[0].kind, rest[0].word) == ("keyword", "base") else rest
             return _logarithm(label, self._inner(first, depth), self._inner(base, depth))
         options = options_of(function, rest, label)
-        if function in CATEGORIES:
-            operand = self.read(first, depth + 1)
-            if operand.operation == "C":  # as in relevel(factor(k), "2")
-                return Expression(label, "C", operand.operands, operand.options | options)
-            function = "C"
-        operand = self._inner(first, depth)
+        operand = self.read(first, depth + 1)
+        function = "C" if function in CATEGORIES else function
+        if function == operand.operation == "C":  # as in relevel(factor(k), "2")
+            return Expression(label, "C", operand.operands, operand.options | options)
+        _require_nestable(operand)
         if function in transforms.DAYS_IN and operand.operation != "column":
             raise BayesregError(f"{label} needs one column of dates, as in {function}(t).")
         if function not in transforms.ELEMENTWISE and not operand.variables:
             raise BayesregError(f"{label} needs a column to work on.")
         return Expression(label, function, (operand,), options)
+
+
+def _require_nestable(inner: Expression) -> None:
+    if inner.operation in ("C", "offset", *bases.OPTIONS):
+        raise BayesregError(f"{inner.label} must stand by itself, not inside another expression.")
 
 
 def _function(called: str) -> str:

@@ -12,10 +12,11 @@ from bayesreg import limits
 from bayesreg.arrays import Array
 from bayesreg.data import dates
 from bayesreg.data.expression import Expression
-from bayesreg.data.values import level_label
+from bayesreg.data.values import Values, level_label
 from bayesreg.errors import BayesregError, listing
 
-_WHOLE = re.compile(r"0|-?[1-9]\d*")
+_EXACT_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
+_TRUTHS = {"true": 1.0, "verdadeiro": 1.0, "false": 0.0, "falso": 0.0}
 
 
 @dataclass(frozen=True)
@@ -72,19 +73,38 @@ class Levels:
 
 
 def places(found: pd.Index, levels: Sequence[Any]) -> Array:
-    """Where each value is among the levels, or -1, even if its source gave it another type."""
+    """Where each value is among the levels, or -1.
+
+    A source may type what another left as text, so 3 finds the level "3", true finds "TRUE", and a
+    date finds "13/01/2020".
+    """
     where: Array = pd.Index(levels).get_indexer(found)
-    if (where >= 0).all():
+    if (where >= 0).all() or not isinstance(levels[0], str):
         return where
-    # Only where numbers have one spelling: 1 is not surely the level "01".
-    known, spelt = (list(map(level_label, each)) for each in (levels, found))
-    if not all(map(_WHOLE.fullmatch, known)):
-        known, spelt = _as_dates(known), _as_dates(spelt)
-        if found.dtype.kind == "f" or len(set(known)) < len(known):
-            return where
-    return np.where(where >= 0, where, pd.Index(known).get_indexer(spelt))
+    strangers = found[where < 0].tolist()
+    if found.dtype.kind == "f":
+        known: list[Any] = [_as_number(level) for level in levels]
+    else:
+        known, strangers = _as_dates(list(levels)), _as_dates(strangers)
+    place = {meaning: k for k, meaning in enumerate(known)}
+    if len(place) == len(levels):  # 1 is not surely "01" beside a level "1"
+        where[where < 0] = [place.get(each, -1) for each in strangers]
+    return where
 
 
-def _as_dates(text: list[str]) -> list[str]:
+def as_levels(numbers: Values, levels: list[str]) -> pd.Categorical:
+    """Numbers as text, spelt as these levels are where they are among them."""
+    values = pd.Categorical(numbers)
+    found = zip(places(values.categories, levels), values.categories, strict=True)
+    return values.rename_categories([levels[k] if k >= 0 else level_label(x) for k, x in found])
+
+
+def _as_number(text: str) -> float | str:
+    if text.lower() in _TRUTHS:
+        return _TRUTHS[text.lower()]
+    return float(text) if _EXACT_NUMBER.fullmatch(text) else text
+
+
+def _as_dates(text: list[str]) -> list[Any]:
     read = dates.parsed("", pd.Series(text), dayfirst=None)
-    return text if read is None else dates.date_labels(read).tolist()
+    return text if read is None else read.tolist()

@@ -63,13 +63,15 @@ def _rounding_errors(coding: Coding, table: Columns) -> Array | None:
 
 
 def _is_rounded(values: Values) -> bool:
-    """Whether these were once float32, and are not small whole numbers, which it holds exactly."""
+    """Whether these bear the marks of float32, whatever type they have now."""
     if not isinstance(values, np.ndarray) or values.dtype.kind != "f":
         return False
     largest = np.abs(values).max()
     if largest > np.finfo(np.float32).max or (values.astype(np.float32) != values).any():
         return False
-    return bool(largest > 2**24 or (values != values.round()).any())
+    # Small whole numbers are exact, and a few neighbouring values may fit in float32 by chance.
+    is_exact = largest <= 2**24 and (values == values.round()).all()
+    return not is_exact and bool(np.ptp(values) > 64 * np.spacing(np.float32(largest)))
 
 
 def _nudged(values: Array, rng: np.random.Generator) -> Array:

@@ -77,6 +77,10 @@ def _eager(data: Any) -> Any:
     from narwhals.exceptions import DuplicateError
 
     require_in_memory("The data", data)
+    if type(data).__name__ == "RecordBatch":
+        import pyarrow as pa
+
+        data = pa.table(data)
     try:
         return narwhals.from_native(data, eager_only=True)
     except DuplicateError:

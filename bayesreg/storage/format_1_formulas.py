@@ -52,8 +52,7 @@ def _respelt(node: Node) -> str:
     node = node.bare
     if node.kind == "list":  # braces stood for I(), and were left out of the label
         return _respelt(node.parts[0])
-    is_unnamed = [part.kind != "keyword" for part in node.parts]
-    if node.kind == "call" and node.word.endswith("bs") and is_unnamed == [True] * 3:
+    if _calls("bs", node) and sum(part.kind != "keyword" for part in node.parts) == 3:
         *first, degree = node.parts  # in the place where R has the knots
         node = replace(node, parts=(*first, Node("keyword", "degree", (degree,))))
     return spelt(node)
@@ -104,7 +103,11 @@ def _offsets(right: Node) -> Iterator[Node]:
 
 
 def _is_offset(node: Node) -> bool:
-    return node.kind == "call" and node.word.endswith("offset")
+    return _calls("offset", node)
+
+
+def _calls(function: str, node: Node) -> bool:
+    return node.kind == "call" and node.word.rpartition(".")[2] == function
 
 
 def _rename_in_priors(record: Record, renamed: Mapping[str, str]) -> None:
