@@ -28,7 +28,13 @@ def quantiles(distribution: Any, levels: Any) -> Array:
 
 
 def draw(distribution: Any, rng: np.random.Generator, size: int) -> Array:
-    """Independent draws. A Mixture gives its own sorted by component, so they are shuffled."""
+    """Independent draws."""
+    match type(distribution).__name__:
+        case "Mixture":  # PreliZ gives its draws sorted by component
+            components = np.array([draw(each, rng, size) for each in distribution.dist])
+            chosen = rng.choice(len(components), size, p=distribution.weights)
+            return components[chosen, np.arange(size)]
+        case "InverseGamma":  # PreliZ makes a deprecated call, which warns
+            return np.asarray(distribution.beta / rng.gamma(distribution.alpha, size=size))
     with pytensor_lock:
-        values = np.asarray(distribution.rvs(size, random_state=rng))
-    return rng.permutation(values) if hasattr(distribution, "dist") else values
+        return np.asarray(distribution.rvs(size, random_state=rng))
