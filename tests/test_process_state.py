@@ -6,15 +6,18 @@ import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import matplotlib
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
 from pytest import approx
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import bayesreg as br
 from bayesreg.analyses.chain_statistics import ChainStatistics
+from bayesreg.engines.blas import one_blas_thread
 from bayesreg.errors import collecting_warnings, warn
 from bayesreg.progress import working
 from bayesreg.report.page import house_style
@@ -97,3 +100,17 @@ def test_the_spinner_leaves_the_standard_streams_in_place(monkeypatch):
     with working("Running"):
         assert (sys.stdout, sys.stderr) == (output, terminal)
     assert b"Running" in terminal.buffer.getvalue()
+
+
+def test_fits_that_overlap_give_blas_its_threads_back():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        before, first, second = threads(), ExitStack(), ExitStack()
+        first.enter_context(one_blas_thread())
+        second.enter_context(one_blas_thread())
+        first.close()
+        assert threads() <= {1}
+        second.close()
+        assert threads() == before

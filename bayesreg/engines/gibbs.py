@@ -6,28 +6,19 @@ With a prior N(m, 1/λ) on a coefficient whose column is x, and e the response l
     σ² | rest ~ InverseGamma(a + n/2, b + Σ residuals²/2)
 
 The sums come from the triangular factor of the data, so a sweep's cost does not depend on n.
+A chain's point is one vector: the coefficients, and then σ².
 """
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from bayesreg.arrays import Array
+from bayesreg.engines.chains import Piece, Schedule, keep, run_chains
+from bayesreg.engines.compiling import compiled
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import Problem
 from bayesreg.priors.variance import GammaKernel
-
-
-def compiled[F](function: F) -> F:
-    """Numba compiles the function when it is first called, and keeps the result on disk."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
-
-
-class Schedule(NamedTuple):
-    draws: int
-    burn_in: int
-    thin: int
 
 
 class NoisePrior(NamedTuple):
@@ -71,19 +62,18 @@ def draw_inverse_gamma(rng: np.random.Generator, shape: float, scale: float) -> 
 @compiled
 def blocked_chain(
     rng: np.random.Generator,
-    schedule: Schedule,
+    piece: Piece,
+    point: Array,
     prior: NoisePrior,
-    sigma2: float,
     d: Array,
     z: Array,
     is_normal: Array,
     rss: float,
     n: int,
-) -> tuple[Array, Array]:
+) -> Array:
     """All coefficients at once: rotated to u, they are independent given σ²."""
-    kept_u, kept_sigma2 = np.empty((schedule.draws, len(d))), np.empty(schedule.draws)
-    u, normals = np.empty(len(d)), int(is_normal.sum())
-    for sweep in range(-schedule.burn_in, schedule.draws * schedule.thin):
+    u, sigma2, normals = point[:-1], point[-1], int(is_normal.sum())
+    for sweep in range(piece.first, piece.stop):
         precision = 1 / sigma2 if prior.conjugate else 1.0
         squares, prior_squares = rss, 0.0
         for j in range(len(d)):
@@ -95,29 +85,27 @@ def blocked_chain(
             prior_squares += is_normal[j] * u[j] ** 2
         if not prior.known:
             shape, scale = variance_conditional(prior, n, squares, normals, prior_squares)
-            sigma2 = draw_inverse_gamma(rng, shape, scale)
-        if sweep >= 0:
-            kept_u[sweep // schedule.thin], kept_sigma2[sweep // schedule.thin] = u, sigma2
-    return kept_u, kept_sigma2
+            point[-1] = sigma2 = draw_inverse_gamma(rng, shape, scale)
+        keep(piece, sweep, point)
+    return point
 
 
 @compiled
 def one_at_a_time_chain(
     rng: np.random.Generator,
-    schedule: Schedule,
+    piece: Piece,
+    point: Array,
     prior: NoisePrior,
-    sigma2: float,
-    beta: Array,
     columns: Array,
     residual: Array,
     prior_columns: Array,
     xi: Array,
     rss: float,
     n: int,
-) -> tuple[Array, Array]:
+) -> Array:
     """The course's scheme. `residual` is r − Rβ, and `xi` is β in the prior's standard units."""
-    kept_beta, kept_sigma2 = np.empty((schedule.draws, len(beta))), np.empty(schedule.draws)
-    for sweep in range(-schedule.burn_in, schedule.draws * schedule.thin):
+    beta, sigma2 = point[:-1], point[-1]
+    for sweep in range(piece.first, piece.stop):
         for j in range(len(beta)):
             x, a = columns[j], prior_columns[j]
             xx, aa = (x * x).sum(), (a * a).sum()
@@ -132,10 +120,9 @@ def one_at_a_time_chain(
         if not prior.known:
             squares = rss + (residual**2).sum()
             shape, scale = variance_conditional(prior, n, squares, len(xi), (xi**2).sum())
-            sigma2 = draw_inverse_gamma(rng, shape, scale)
-        if sweep >= 0:
-            kept_beta[sweep // schedule.thin], kept_sigma2[sweep // schedule.thin] = beta, sigma2
-    return kept_beta, kept_sigma2
+            point[-1] = sigma2 = draw_inverse_gamma(rng, shape, scale)
+        keep(piece, sweep, point)
+    return point
 
 
 def sample(
@@ -156,8 +143,17 @@ def run_blocked(
     problem: Problem, rng: np.random.Generator, schedule: Schedule, start: float
 ) -> tuple[Array, Array]:
     rotation, system = problem.normal_twin.rotation, problem.system
-    rotated = (rotation.d, rotation.z, rotation.is_normal, system.rss, system.n)
-    u, sigma2 = blocked_chain(rng, schedule, NoisePrior.of(problem), start, *rotated)
+    point = np.append(np.zeros(len(rotation.d)), start)
+    given = (
+        NoisePrior.of(problem),
+        rotation.d,
+        rotation.z,
+        rotation.is_normal,
+        system.rss,
+        system.n,
+    )
+    (kept,) = run_chains(blocked_chain, [(rng, point)], given, schedule, 20 * len(point))
+    u, sigma2 = kept[:, :-1], kept[:, -1]
     return rotation.coefficients(u, sigma2, rng), sigma2
 
 
@@ -167,6 +163,8 @@ def run_one_at_a_time(
     system, prior = problem.system, problem.prior
     columns, residual = system.R.T, system.r - system.R @ beta
     prior_columns, xi = prior.whiten(np.eye(len(beta))), prior.whiten((beta - prior.mean)[None])[0]
-    state = (beta.copy(), columns.copy(), residual, prior_columns.copy(), xi.copy())  # in C order
-    noise = NoisePrior.of(problem)
-    return one_at_a_time_chain(rng, schedule, noise, start, *state, system.rss, system.n)
+    arrays = (columns.copy(), residual, prior_columns.copy(), xi.copy())  # in C order
+    given, point = (NoisePrior.of(problem), *arrays, system.rss, system.n), np.append(beta, start)
+    operations = len(point) * (500 + 10 * len(point))
+    (kept,) = run_chains(one_at_a_time_chain, [(rng, point)], given, schedule, operations)
+    return kept[:, :-1], kept[:, -1]

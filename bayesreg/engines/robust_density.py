@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesreg.arrays import Array
-from bayesreg.engines.gibbs import NoisePrior, compiled, variance_conditional
+from bayesreg.engines.compiling import compiled
+from bayesreg.engines.gibbs import NoisePrior, variance_conditional
 from bayesreg.engines.problem import Problem
 from bayesreg.priors.tails import EstimatedDf, KnownDf
 from bayesreg.priors.variance import OtherVariance

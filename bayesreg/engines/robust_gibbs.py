@@ -9,15 +9,16 @@ conditional, and Metropolis jumps between modes, where there are several.
 """
 
 import math
-import os
-from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from bayesreg.arrays import Array
+from bayesreg.engines.blas import one_blas_thread
+from bayesreg.engines.chains import Piece, Schedule, keep, run_chains
+from bayesreg.engines.compiling import compiled
 from bayesreg.engines.draws import Draws
-from bayesreg.engines.gibbs import Schedule, compiled, draw_inverse_gamma, variance_conditional
+from bayesreg.engines.gibbs import draw_inverse_gamma, variance_conditional
 from bayesreg.engines.problem import Problem
 from bayesreg.engines.robust_density import (
     Target,
@@ -25,7 +26,7 @@ from bayesreg.engines.robust_density import (
     log_density,
     squared_residuals,
 )
-from bayesreg.engines.robust_modes import carriers, find_modes
+from bayesreg.engines.robust_modes import Mode, carriers, find_modes
 
 _CHEAP_ROWS = 60
 
@@ -37,37 +38,45 @@ def sample(problem: Problem, rng: np.random.Generator, chains: int, schedule: Sc
     extra_thinning = int(np.clip(_CHEAP_ROWS // len(target.y), 1, 5))
     schedule = schedule._replace(thin=schedule.thin * extra_thinning)
 
-    def run(number: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
-        mode = modes[number % len(modes)]
-        start = mode.centre.copy()
-        if not target.noise.known:
-            start[-2] += 2 * rng.standard_normal() / mode.root[-2, -2]
-        points = chain(rng, schedule, target, start, *jumps)
-        sigma2, nu = np.exp(points[:, -2]), target.df_floor + np.exp(points[:, -1])
-        return rotation.coefficients(points[:, :-2], sigma2, rng), sigma2, nu
-
     # Each sweep passes over all the rows, so the chains share the cores, and BLAS must not.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(os.cpu_count()) as pool:
-        modes = find_modes(problem, target)
-        jumps = carriers(modes)
-        runs = list(pool.map(run, range(chains), rng.spawn(chains)))
-    beta, sigma2, nu = map(np.stack, zip(*runs, strict=True))
+    with one_blas_thread():
+        modes, rngs = find_modes(problem, target), rng.spawn(chains)
+        starts = [(own, _start(own, target, mode)) for own, mode in zip(rngs, cycle(modes))]
+        given = (target, *carriers(modes))
+        points = run_chains(chain, starts, given, schedule, _operations(target, len(modes)))
+        u, sigma2 = points[..., :-2], np.exp(points[..., -2])
+        beta = np.stack(list(map(rotation.coefficients, u, sigma2, rngs)))
+    nu = target.df_floor + np.exp(points[..., -1])
     return Draws(beta, sigma2, nu if target.df_excess else None)
+
+
+def _start(rng: np.random.Generator, target: Target, mode: Mode) -> Array:
+    """At the mode, but with σ² spread more widely than it is there."""
+    start = mode.centre.copy()
+    if not target.noise.known:
+        start[-2] += 2 * rng.standard_normal() / mode.root[-2, -2]
+    return start
+
+
+def _operations(target: Target, modes: int) -> int:
+    """Roughly, in one sweep: for the weights, the precision matrix and the jumps."""
+    n, p = len(target.y), len(target.columns)
+    return (n + p + 100) * (60 + p**2 // 8 + 6 * modes * p)
 
 
 @compiled
 def chain(
     rng: np.random.Generator,
-    schedule: Schedule,
-    target: Target,
+    piece: Piece,
     point: Array,
+    target: Target,
     shifts: Array,
     matrices: Array,
 ) -> Array:
-    kept, weights = np.empty((schedule.draws, len(point))), np.empty(len(target.y))
+    weights = np.empty(len(target.y))
     columns, y, is_normal, noise = target.columns, target.y, target.is_normal, target.noise
     squared = squared_residuals(target, point)
-    for sweep in range(-schedule.burn_in, schedule.draws * schedule.thin):
+    for sweep in range(piece.first, piece.stop):
         sigma2, nu = math.exp(point[-2]), degrees_of_freedom(target, point)
         for i in range(len(y)):
             weights[i] = 2 * rng.standard_gamma((nu + 1) / 2) / (nu + squared[i] / sigma2)
@@ -87,9 +96,8 @@ def chain(
             point = _slice_step(rng, target, point, squared)
         if len(shifts):
             point, squared = _jump(rng, target, point, squared, shifts, matrices)
-        if sweep >= 0:
-            kept[sweep // schedule.thin] = point
-    return kept
+        keep(piece, sweep, point)
+    return point
 
 
 @compiled

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesreg import arguments, limits
+from bayesreg.engines import interrupts
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.problem import ENGINES, Problem
 from bayesreg.errors import BayesregError
@@ -51,15 +52,16 @@ def run(problem: Problem, settings: Settings) -> Draws:
     if settings.method == "exact":
         return problem.normal_twin.draw(rng, chains, draws)
     if settings.method == "nuts":
-        with working("Compiling and running NUTS"):
+        with working("Compiling and running NUTS"), interrupts.never_lost():
             from bayesreg.engines import nuts
 
             tune = max(settings.burn_in, 1)
             return nuts.sample(problem, rng, chains, draws, tune, settings.target_accept)
-    with working("Running Gibbs"):
+    with working("Running Gibbs"), interrupts.never_lost():
         from bayesreg.engines import gibbs, robust_gibbs
+        from bayesreg.engines.chains import Schedule
 
-        schedule = gibbs.Schedule(draws, settings.burn_in, settings.thin)
+        schedule = Schedule(draws, settings.burn_in, settings.thin)
         if not problem.errors:
             return gibbs.sample(problem, rng, chains, schedule, blocked=settings.blocked)
         if not settings.blocked:
