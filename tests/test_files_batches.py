@@ -86,3 +86,37 @@ def test_worth_streaming(tmp_path, table, monkeypatch):
     assert not any(map(worth_streaming, paths))
     monkeypatch.setattr("bayesreg.files.reading.STREAMING_BYTES", 20_000)
     assert all(map(worth_streaming, paths))
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [["3", "A1", "B2"], ["A1", "B2", "3"], ["", "", "a"], ["", "TRUE", "FALSE"], ["1", "2", "3"]],
+)
+def test_values_in_runs_are_as_in_memory(tmp_path, runs):
+    path = tmp_path / "runs.csv"
+    path.write_text("x,g\n" + "".join(f"1,{value}\n" * 1_000 for value in runs))
+    streamed = pd.concat(read_batches(path, ["g"]))["g"]
+    assert streamed.dropna().tolist() == read_table(path)["g"].dropna().tolist()
+
+
+def test_order_of_dates_carries_over(tmp_path):
+    path = tmp_path / "dates.csv"
+    path.write_text("x,t\n" + "1,13/01/2020\n" * 1_000 + "1,01/02/2020\n" * 1_000)
+    assert pd.concat(read_batches(path, ["t"]))["t"].iloc[-1] == pd.Timestamp("2020-02-01")
+
+
+def test_last_batch_has_the_whole_record(tmp_path):
+    path = tmp_path / "long.csv"
+    path.write_text("x;y\n" + "1;2\n" * 2_999 + "1;2,5\n# end\nFonte: IBGE\n")
+    *_, last = read_batches(path, ["y"])
+    assert len(last.attrs["reading"]) == 2
+    assert last.attrs["reading"] == read_table(path, columns=["y"]).attrs["reading"]
+
+
+def test_code_is_judged_by_the_whole_column(tmp_path):
+    usual = "1,2\n1,3\n" * 600 + "1,999"
+    assert len(
+        pd.concat(read_batches(long_file(tmp_path, "1,2", usual + "\n" + "1,800\n" * 2_000), ["y"]))
+    )
+    with pytest.raises(BayesregError, match="--missing 999"):
+        list(read_batches(long_file(tmp_path, "1,2", usual), ["y"]))

@@ -2,13 +2,18 @@
 
 import decimal
 import io
+from datetime import date, datetime, time, timedelta
+from zipfile import ZipFile
 
+import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow.feather
+import pyarrow.parquet
 import pytest
 
 from bayesreg.errors import BayesregError
-from bayesreg.files import column_names, read_table
+from bayesreg.files import Record, column_names, read_table
 
 FIRST = [["x", "y"], [1, 25.461], [2, 3.125]]
 SECOND = [["x", "z"], [5, 6], [7, 8]]
@@ -83,3 +88,81 @@ def test_cut_off_files():
 def test_empty_workbook():
     with pytest.raises(BayesregError, match="empty"):
         read(workbook())
+
+
+def sentences(content, **options):
+    frame = read_table(io.BytesIO(content), **options)
+    return Record.from_json(frame.attrs["reading"]).sentences()
+
+
+def test_sheet_that_was_used_is_named():
+    assert sentences(workbook(Dados=FIRST)) == []
+    content = workbook(Capa=[["Trabalho"]], Dados=FIRST)
+    assert sentences(content) == ["The table was read from sheet 'Dados'."]
+
+
+@pytest.mark.parametrize(
+    "rival", [[["x", "y"], [1, 3.1, 1, 3.1], [2, 4.9, 4, 9.8]], [[1, 3.1], [2, 4.9], ["x", "y"]]]
+)
+def test_untidy_sheet_is_not_passed_over(rival):
+    with pytest.raises(BayesregError, match="more than one sheet"):
+        read(workbook(Dados=rival, Outra=FIRST), columns=["x", "y"])
+
+
+def test_merged_cells_fill_their_rows():
+    book = openpyxl.Workbook()
+    for row in [
+        ["Title"],
+        ["g", "y"],
+        ["a", 1],
+        [None, 2],
+        [None, 5],
+        ["b", 4],
+        [None, 7],
+        [None, 6],
+    ]:
+        book.active.append(row)
+    for cells in ("A1:B1", "A3:A5", "A6:A7"):
+        book.active.merge_cells(cells)
+    content = io.BytesIO()
+    book.save(content)
+    assert read(content.getvalue())["g"] == ["a", "a", "a", "b", "b", np.nan]
+    assert "merged cell" in sentences(content.getvalue())[-1]
+
+
+def test_dates_times_and_booleans_of_a_sheet():
+    rows = [
+        ["day", "clock", "lasted", "ok", "y"],
+        [date(2020, 1, 2), time(8, 30), timedelta(hours=26, seconds=1.5), True, 1],
+        [datetime(2020, 2, 1, 12), time(0, 0, 5), timedelta(minutes=3), False, 2],
+    ]
+    assert read(workbook(A=rows)) == {
+        "day": [datetime(2020, 1, 2), datetime(2020, 2, 1, 12)],
+        "clock": [timedelta(hours=8.5), timedelta(seconds=5)],
+        "lasted": [timedelta(hours=26, seconds=1.5), timedelta(minutes=3)],
+        "ok": [True, False],
+        "y": [1, 2],
+    }
+
+
+def test_workbook_with_a_changed_digit():
+    stored = io.BytesIO()
+    with ZipFile(io.BytesIO(workbook(A=FIRST))) as packed, ZipFile(stored, "w") as unpacked:
+        for name in packed.namelist():
+            unpacked.writestr(name, packed.read(name))
+    assert read(stored.getvalue())["y"] == [25.461, 3.125]
+    with pytest.raises(BayesregError, match=r"checksum.*damaged"):
+        read(stored.getvalue().replace(b"25.461", b"95.461"))
+
+
+@pytest.mark.parametrize("write", [pyarrow.parquet.write_table, pyarrow.feather.write_feather])
+@pytest.mark.parametrize("name", [None, "id"])
+def test_stored_index_is_no_column(write, name):
+    table = pd.DataFrame({"x": [1, 2], "y": [3.1, 4.9]}, pd.Index([7, 3], name=name))
+    content = io.BytesIO()
+    write(pyarrow.table(table), content)
+    assert column_names(io.BytesIO(content.getvalue())) == ["x", "y"]
+    assert read(content.getvalue()) == table.to_dict("list")
+    if name:
+        assert read_table(io.BytesIO(content.getvalue())).index.equals(table.index)
+        assert read(content.getvalue(), columns=["id"]) == {"id": [7, 3]}

@@ -1,9 +1,12 @@
 """Dates and times in text."""
 
+import io
+
 import pandas as pd
 import pytest
 
 from bayesreg.errors import BayesregError
+from bayesreg.files import read_table
 from bayesreg.files.dates import parse_dates
 
 
@@ -60,3 +63,26 @@ def test_order_that_the_column_does_not_show():
 def test_dates_that_disagree(cells, dayfirst, message):
     with pytest.raises(BayesregError, match=message):
         parsed(cells, dayfirst)
+
+
+def read(text, **options):
+    return read_table(io.BytesIO(text.encode()), **options)
+
+
+def test_file_gives_dates_and_times():
+    frame = read("a;b;c;d;y\n01/04/1999;01/2020;2020-01-02;08:30;1\n13/04/1999;-;;26:00:30;2\n")
+    assert frame["a"].tolist() == [pd.Timestamp("1999-04-01"), pd.Timestamp("1999-04-13")]
+    assert frame["b"].tolist() == [pd.Timestamp("2020-01-01"), pd.NaT]
+    assert frame["c"].tolist() == [pd.Timestamp("2020-01-02"), pd.NaT]
+    assert frame["d"].dt.total_seconds().tolist() == [30_600, 93_630]
+
+
+def test_ambiguous_dates_stay_text_without_a_word():
+    text = "t;y\n01/04/1999;1\n01/05/1999;2\n"
+    assert read(text, columns=["t"])["t"].tolist() == ["01/04/1999", "01/05/1999"]
+    assert read(text, dayfirst=True)["t"].dt.month.tolist() == [4, 5]
+    assert read(text, dayfirst=False)["t"].dt.day.tolist() == [4, 5]
+
+
+def test_ratios_are_not_times():
+    assert read("dilution,y\n1:10,1\n1:20,2\n")["dilution"].tolist() == ["1:10", "1:20"]

@@ -32,7 +32,7 @@ from bayesreg.cli.options import (
 from bayesreg.data.columns import select
 from bayesreg.data.inputs import parse_for
 from bayesreg.errors import BayesregError, listing, warn
-from bayesreg.files.source import format_of
+from bayesreg.files.reading import has_lines
 from bayesreg.storage import load, priors
 from bayesreg.storage.container import is_netcdf
 
@@ -68,10 +68,8 @@ class Source:
     def table(self) -> Any:
         if self.is_saved:
             raise BayesregError(f"{self.name} is a saved fit, not a table, so it takes no FORMULA.")
-        if self.path and self.path.is_file():
-            with self.path.open("rb") as file:
-                if format_of(file) != "parquet":
-                    console.rows_are_lines()
+        if self.path and self.path.is_file() and has_lines(self.path):
+            console.rows_are_lines()
         return self.path or br.datasets.allergy()
 
     def model(self, formula: str | None, modelling: Modelling) -> br.Model:

@@ -11,7 +11,7 @@ from bayesreg.errors import BayesregError
 EXAMPLE = "allergy"
 STANDARD_STREAM = "-"
 
-_FILE = "A table (CSV, text, xlsx, Parquet), - for standard input, or the example: allergy."
+_FILE = "A table (CSV, text, xlsx and more), - for standard input, or the example: allergy."
 _FORMULA = 'Such as "y ~ x", or "y ~ 0 + x" for a line through the origin.'
 NAMED_PRIORS = ("default", "vague", "reference", "zellner")
 PRIORS = f"{', '.join(NAMED_PRIORS)}, or a TOML file."
@@ -102,7 +102,18 @@ class Reading(Group):
     header: Annotated[int | None, option("LINE", "The line that names the columns.")] = None
     last_line: Annotated[int | None, option("LINE", "The last line of data.")] = None
     names: Annotated[str | None, option("A,B,...", "A name for every column.")] = None
+    missing: Annotated[
+        list[str] | None,
+        option("CODE", "Stands for a missing value. Repeatable. Write none if 999 is real."),
+    ] = None
+    dayfirst: Annotated[
+        bool | None, switch("--dayfirst/--no-dayfirst", "The order in dates like 01/02/2020.")
+    ] = None
 
     def given(self) -> dict[str, Any]:
-        listed = {"names": [name.strip() for name in self.names.split(",")]} if self.names else {}
-        return super().given() | listed
+        options = super().given()
+        if self.names:
+            options["names"] = [name.strip() for name in self.names.split(",")]
+        if self.missing == ["none"]:
+            options["missing"] = []
+        return options

@@ -16,7 +16,8 @@ from bayesreg.cli.options import STANDARD_STREAM, Reading
 from bayesreg.data.design import Design
 from bayesreg.display import Table
 from bayesreg.errors import BayesregError, listing, unknown_name
-from bayesreg.files.columns import AmbiguousColumn, ColumnReader
+from bayesreg.files.columns import ColumnReader
+from bayesreg.files.decimals import AmbiguousColumn, ColumnMarks, FileMarks
 from bayesreg.files.options import Options
 from bayesreg.fit import Fit
 from bayesreg.writing import replacing
@@ -51,9 +52,15 @@ class Request:
         rows = None
         if self.at:
             rows = _typed(self.at, needed, optional, design, reading.decimal)
+            rows = _with_dates(rows, design, reading.dayfirst)
         elif self.new:
             # Options that describe the layout of one table say nothing of another's.
-            shared = Reading(decimal=reading.decimal, encoding=reading.encoding)
+            shared = Reading(
+                decimal=reading.decimal,
+                encoding=reading.encoding,
+                missing=reading.missing,
+                dayfirst=reading.dayfirst,
+            )
             with inputs.opened(self.new, reading if source.is_saved else shared) as new:
                 rows = _read(new, needed, optional)
         predicted = fit.predict(rows, self.prob, weights, original_scale=self.original_scale)
@@ -102,6 +109,17 @@ def _typed(
     return pd.DataFrame(rows, index=range(1, count + 1))
 
 
+def _with_dates(rows: pd.DataFrame, design: Design, dayfirst: bool | None) -> pd.DataFrame:
+    """The rows with their dates and times read as a file's are, unless they are a text's levels."""
+    for name, column in rows.items():
+        if column.dtype == "str" and not set(column) <= _levels(design, name):
+            reader = ColumnReader(name, ColumnMarks(name, None, FileMarks()), dayfirst)
+            values = reader.read(pa.chunked_array([list(column)]), pa.chunked_array([rows.index]))
+            if reader.kind in ("dates", "times"):
+                rows[name] = values.array
+    return rows
+
+
 def _values(name: str, text: str, levels: set[Any], decimal: str | None) -> Iterator[Any]:
     """Only a semicolon separates values, since a comma may be a decimal mark."""
     option = f"--at {name}="
@@ -122,18 +140,21 @@ def _levels(design: Design, name: str) -> set[Any]:
 
 def _number_or_text(option: str, word: str, decimal: str | None) -> float | str:
     """As a file would be read if this were its only cell: no other value settles a doubt."""
-    reader = ColumnReader(option, Options(decimal=decimal).decimal, frozenset())
+    marks = ColumnMarks(option, Options(decimal=decimal).decimal, FileMarks())
     try:
-        value = reader.read(pa.chunked_array([[word]]), pa.chunked_array([[1]]))[0].as_py()
+        values = ColumnReader(option, marks).read(
+            pa.chunked_array([[word]]), pa.chunked_array([[1]])
+        )
     except AmbiguousColumn:
         raise BayesregError(
             f"{option}{word} is ambiguous. Write {re.sub('[.,]', '', word)} for thousands or "
             f"{word}0 for decimals, or give the decimal mark with --decimal , or --decimal ."
         ) from None
-    if not isinstance(value, int | float):
+    (value,) = values.tolist()
+    if not isinstance(value, int | float) or pd.isna(value):
         return word
     # Where a point is the decimal mark, it is a decimal comma that may be a list.
-    if "," in reader.shown if decimal == "." else _LIKE_A_LIST.search(word):
+    if "," in marks.shown if decimal == "." else _LIKE_A_LIST.search(word):
         raise BayesregError(
             f"{option}{word} could be one number or several. For one, write {value}. {_LISTS}"
         )

@@ -1,5 +1,6 @@
-"""Tables from the files that people really have: delimited text, spreadsheets and Parquet."""
+"""Tables from the files that people really have: text, spreadsheets and other programs' own."""
 
 from bayesreg.files.reading import column_names, read_batches, read_table, worth_streaming
+from bayesreg.files.record import Record
 
-__all__ = ["column_names", "read_batches", "read_table", "worth_streaming"]
+__all__ = ["Record", "column_names", "read_batches", "read_table", "worth_streaming"]

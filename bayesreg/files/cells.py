@@ -1,8 +1,10 @@
 """What one cell may hold: a number, a label, or a sign that the value is missing."""
 
+import re
 import unicodedata
 from typing import NamedTuple
 
+from bayesreg.errors import listing
 from bayesreg.files.numerals import is_number
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "#N/D", "<NA>", "NaN", "nan", "NULL", "null"})
@@ -11,6 +13,14 @@ MISSING_NUMBER = MISSING | {
     *("na", "Na", "NAN", "N.A.", "n.a.", "ND", "nd", "N/D", "n/d", "n.d.", "s/d"),
     *("-", "--", "–", "—", ".", "..", "...", "…", "?"),
 }
+SUMMARY = re.compile(
+    r"((sub-?|grand )?tota(l|ls|is)( geral)?|somas?|somatório|sum|Σ|m[ée]dias?( geral)?|mean"
+    r"|average|mediana?|desvio[- ]padrão|std\.?( dev\.?)?|variância|variance|contagem|count"
+    r"|m[íi]nim(o|um)|m[áa]xim(o|um))( ?\(.*\))?:?|total d[aeo]s? .*",
+    re.IGNORECASE,
+)
+NOTE = re.compile(r"(fontes?|sources?|not[ae]s?|obs)\b[.:]?(\s|$)|[*`]|[^\d:]+[:=]( |$)", re.I)
+_SHEET_ERROR = re.compile(r"#(N/[AD]|[A-ZÚ/0]+[!?])")
 
 
 class Row(NamedTuple):
@@ -22,6 +32,24 @@ class Row(NamedTuple):
     def at(self, position: int) -> str:
         return self.cells[position] if position < len(self.cells) else ""
 
+    @property
+    def opening(self) -> str:
+        """The first cell that is not empty."""
+        return next(filter(None, self.cells), "")
+
+    @property
+    def is_hashed(self) -> bool:
+        """Whether it opens with #, as a comment does. A value such as #N/A does not count."""
+        return self.opening.startswith("#") and not _SHEET_ERROR.fullmatch(self.opening)
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(is_number, self.cells))
+
+    def quoted(self) -> str:
+        """The first cells, for a message."""
+        return listing((repr(cell[:40]) for cell in self.cells if cell), most=4)
+
     def numbers(self, positions: list[int]) -> int:
         """How many of these positions hold a number."""
         return sum(is_number(self.at(position)) for position in positions)
@@ -29,6 +57,13 @@ class Row(NamedTuple):
     def labels(self, positions: list[int]) -> int:
         """How many of these positions hold a label."""
         return sum(is_label(self.at(position)) for position in positions)
+
+
+def without_comments(head: list[Row]) -> list[Row]:
+    """The rows that do not open with #, unless all the data does, as with labels #1, #2, #3."""
+    plain = [row for row in head if not row.is_hashed]
+    is_all_hashed = not any(row.has_number for row in plain) and len(plain) < len(head) - 1
+    return head if is_all_hashed and any(row.has_number for row in head) else plain
 
 
 def is_label(cell: str) -> bool:

@@ -1,32 +1,37 @@
-"""A column of text into numbers, with no guess at what 25.461 means."""
+"""A column of text into numbers, booleans, dates or times, or else left as text."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayesreg.errors import BayesregError
 from bayesreg.files.cells import MISSING, MISSING_NUMBER
+from bayesreg.files.dates import parse_with_order
+from bayesreg.files.decimals import AmbiguousColumn, ColumnMarks
 from bayesreg.files.numerals import (
-    DOUBTFUL,
-    FRACTION,
-    GROUPED,
     OTHER,
-    VALID,
+    PROBE_ROWS,
+    UNIT,
+    are_numbers,
+    bare,
     blanked,
     first_match,
-    has_three_places,
+    may_hold,
     parsed,
-    respelled,
-    starts_with_numbers,
-    without_currency,
+    plain,
 )
-from bayesreg.files.options import spelled
+from bayesreg.files.record import Log
 
+type Kind = Literal["numbers", "numbers and strays", "booleans", "times", "dates", "text"]
 
-class AmbiguousColumn(BayesregError):
-    """The column has two readings. The rest of the file is sound."""
+TRUE, FALSE = "(?i)^(true|verdadeiro)$", "(?i)^(false|falso)$"
+# 1:10 alone is as likely a ratio, so a time has seconds, or is two digits of a clock's hour.
+TIME = r"^(-?\d{1,6}:[0-5]\d:[0-5]\d(\.\d+)?|([01]?\d|2[0-3]):[0-5]\d)$"
+SURE_TIME = r"^(\d\d|.*:.*):"
 
 
 @dataclass
@@ -34,45 +39,82 @@ class ColumnReader:
     """Reads one column, whole or batch by batch, and holds each batch to what came before."""
 
     name: str
-    decimal: str | None  # as the user gave it
-    file_marks: frozenset[str]
-    shown: set[str] = field(default_factory=set)  # decimal marks that this column proves
-    grouped: set[str] = field(default_factory=set)  # those seen beside a thousands mark
-    doubts: dict[str, tuple[int, str]] = field(default_factory=dict)  # first line and cell, by mark
-    settled: str | None = None  # the mark by which doubtful cells have been read
-    kind: Literal["numbers", "numbers and strays", "text"] | None = None
+    marks: ColumnMarks
+    dayfirst: bool | None = None  # as given, or as the column has shown
+    kind: Kind | None = None  # until the first value
+    units: dict[str, tuple[int, str]] = field(default_factory=dict)  # first line and cell of each
+    has_order: bool = False  # whether its dates could have been read in another order
 
-    def read(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray:
-        """Numbers if every cell is one, and text otherwise."""
-        present = blanked(cells, MISSING_NUMBER)
-        if self.kind is None and not starts_with_numbers(present):
-            self.kind = "text"
+    def read(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pd.Series:
+        """Values of one kind if every cell is of that kind, and text otherwise."""
         if self.kind == "text":
             return as_text(cells)
-        numbers = self._read_plain(present, lines)
-        return self._read_spelled(present, lines) if numbers is None else numbers
+        present = blanked(cells, MISSING_NUMBER)
+        if present.null_count == len(present) and self.kind in (None, "numbers"):
+            return present.cast(pa.float64()).to_pandas()
+        if self.kind in ("numbers", "numbers and strays") or self._opens_with_numbers(present):
+            return self._numbers(present, lines).to_pandas()
+        readers = {"booleans": _booleans, "times": self._times, "dates": self._dates}
+        for kind, read in readers.items():
+            if self.kind in (None, kind) and (values := read(present)) is not None:
+                self.kind = kind  # type: ignore[assignment]
+                return values
+        if self.kind is not None:
+            raise BayesregError(
+                f"Column {self.name!r} holds {self.kind}, but something else between lines "
+                f"{lines[0]} and {lines[-1]}. Correct that value, or leave it empty."
+            )
+        self.kind = "text"
+        return as_text(cells)
 
-    def _read_plain(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    def note(self, log: Log) -> None:
+        """Put down what was decided."""
+        marks = self.marks
+        if self.kind == "numbers":
+            doubts_by = marks.decimal() if marks.doubts else None
+            if "," in marks.shown or doubts_by == ",":
+                log.column("decimal comma", self.name)
+            for mark in OTHER:
+                if mark in marks.grouped or (doubts_by == mark and OTHER[mark] in marks.doubts):
+                    log.column("thousands", self.name, OTHER[mark])
+            if "%" in self.units:
+                log.column("percent", self.name)
+        if self.has_order:
+            log.column("day first" if self.dayfirst else "month first", self.name)
+
+    def _opens_with_numbers(self, cells: pa.ChunkedArray) -> bool:
+        if self.kind is not None:
+            return False
+        return bool(pc.mean(are_numbers(cells.drop_null()[:PROBE_ROWS])).as_py() > 0.5)
+
+    def _numbers(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray:
+        is_plain_so_far = self.kind != "numbers and strays" and "%" not in self.units
+        numbers = self._plain_numbers(cells, lines) if is_plain_so_far else None
+        return self._spelled_numbers(cells, lines) if numbers is None else numbers
+
+    def _plain_numbers(
+        self, cells: pa.ChunkedArray, lines: pa.ChunkedArray
+    ) -> pa.ChunkedArray | None:
         """The fast way, for numbers as programs write them: one decimal mark and no other."""
-        if self.kind == "numbers and strays":
-            return None
         mark, numbers = ".", parsed(cells)
-        if numbers is None and not pc.any(pc.match_substring(cells, ".")).as_py():
+        if numbers is None and not may_hold(cells, "."):
             mark, numbers = ",", parsed(pc.replace_substring(cells, ",", "."))
         if numbers is None:
             return None
         if pa.types.is_floating(numbers.type):
-            self._observe(cells, lines, mark)
-            if self._mark() != mark and mark in self.doubts:
-                return None
+            self.marks.observe(cells, lines, mark)
+        self.marks.observe_wholes(cells)
+        if self.marks.decimal() != mark and mark in self.marks.doubts:
+            return None
+        if "" not in self.units and (index := first_match(cells, "[1-9]")) >= 0:
+            self.units[""] = lines[index].as_py(), cells[index].as_py()
         self.kind = "numbers"
         return numbers
 
-    def _read_spelled(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray:
-        """The slower way, for thousands marks, currency signs and stray words."""
-        bare = without_currency(cells)
-        valid = {mark: pc.match_substring_regex(bare, VALID[mark]) for mark in OTHER}
-        is_number = pc.or_(*valid.values())
+    def _spelled_numbers(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray:
+        """The slower way, for thousands marks, currencies, percentages and stray words."""
+        digits = bare(cells)
+        is_number = are_numbers(digits)
         stray = pc.index(is_number, False).as_py()
         if stray >= 0 and self.kind == "numbers":
             raise BayesregError(
@@ -80,52 +122,75 @@ class ColumnReader:
                 f"{cells[stray].as_py()!r}. Correct that value, or leave it empty."
             )
         self.kind = self.kind or ("numbers" if stray < 0 else "numbers and strays")
+        self._observe_units(pc.if_else(is_number, cells, None), lines)
         for mark in OTHER:
-            self._observe(bare, lines, mark)
-            if first_match(bare, GROUPED[mark]) >= 0:
-                self.grouped.add(mark)
-                self.shown.add(mark)
-        mark = self._mark()
-        plain = pc.if_else(valid[mark], respelled(bare, mark), respelled(bare, OTHER[mark]))
+            self.marks.observe(digits, lines, mark)
+        self.marks.observe_grouping(digits)
+        self.marks.observe_wholes(digits)
+        numbers = plain(digits, self.marks.decimal())
+        if "%" in self.units:
+            numbers = _hundredths(numbers)
         # Around a stray word the numbers are respelled too, so that it alone fails to parse.
-        return parsed(plain) if self.kind == "numbers" else pc.if_else(is_number, plain, cells)
+        return parsed(numbers) if self.kind == "numbers" else pc.coalesce(numbers, cells)
 
-    def _observe(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray, mark: str) -> None:
-        """Note whether a cell proves this decimal mark, and the first that leaves it in doubt."""
-        if mark not in self.shown and first_match(cells, FRACTION[mark]) >= 0:
-            self.shown.add(mark)
-        if mark not in self.doubts and has_three_places(cells, mark):
-            index = first_match(cells, DOUBTFUL[mark])
-            if index >= 0:
-                self.doubts[mark] = lines[index].as_py(), cells[index].as_py()
+    def _observe_units(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> None:
+        """Refuse 3% beside 0.05, and R$ beside US$. A price may go without its sign."""
+        units = pc.struct_field(pc.extract_regex(cells, f"(?P<unit>{UNIT})"), "unit").fill_null("")
+        units = pc.if_else(pc.match_substring_regex(cells, "[1-9]"), units, None)  # 0 is 0%
+        for unit in pc.unique(units.drop_null()).to_pylist():
+            index = pc.index(units, unit).as_py()
+            self.units.setdefault(unit, (lines[index].as_py(), cells[index].as_py()))
+        self.marks.is_in_reais = "R$" in self.units
+        rivals = [place for unit, place in self.units.items() if unit or "%" in self.units]
+        if len(rivals) > 1:
+            (line, cell), (other_line, other) = sorted(rivals)[:2]
+            raise AmbiguousColumn(
+                f"Column {self.name!r} is ambiguous: line {line} has {cell}, and line "
+                f"{other_line} has {other}. Write all its values in one unit."
+            )
 
-    def _mark(self) -> str:
-        """The decimal mark by which to read a cell such as 25.461."""
-        if self.decimal or not self.doubts:
-            return self.decimal or "."
-        known = self.shown or self.file_marks
-        mark = min(known, default=".")
-        # Dropping a thousands mark takes proof from this very column.
-        unproven = [each for each in self.doubts if each != mark and mark not in self.grouped]
-        if len(known) == 1 and not unproven and self.settled in (None, mark):
-            self.settled = mark
-            return mark
-        raise self._ambiguity(unproven[0] if unproven else next(iter(self.doubts)))
+    def _times(self, cells: pa.ChunkedArray) -> pd.Series | None:
+        """Times of day and durations alike."""
+        if not _all_match(cells, TIME) or (not self.kind and first_match(cells, SURE_TIME) < 0):
+            return None
+        with_seconds = pc.replace_substring_regex(cells, r"^(\d+:\d+)$", r"\1:00")
+        return pd.to_timedelta(with_seconds.to_pandas()).dt.as_unit("us")
 
-    def _ambiguity(self, mark: str) -> AmbiguousColumn:
-        line, cell = self.doubts[mark]
-        rival = "commas" if mark == "." else "points"
-        cause = (
-            f"the rest of the file suggests decimal {rival}"
-            if OTHER[mark] in self.shown | self.file_marks
-            else "nothing else in the file shows its decimal mark"
-        )
-        return AmbiguousColumn(
-            f"Column {self.name!r} is ambiguous: line {line} has {cell}, and {cause}. "
-            f"If it means {cell.replace(mark, '')}, pass {spelled('decimal', OTHER[mark])}. "
-            f"If it has three decimal places, pass {spelled('decimal', mark)}."
-        )
+    def _dates(self, cells: pa.ChunkedArray) -> pd.Series | None:
+        with suppress(pa.ArrowInvalid):  # the fast way, for ISO dates
+            cells[:PROBE_ROWS].cast(pa.timestamp("us"))
+            return cells.cast(pa.timestamp("us")).to_pandas()
+        try:
+            dates, dayfirst = parse_with_order(self.name, cells.to_pandas(), self.dayfirst)
+        except BayesregError:
+            if self.kind == "dates":
+                raise
+            return None  # as text they stop only a model that uses them
+        if dayfirst is not None:
+            self.dayfirst, self.has_order = dayfirst, True
+        return dates
 
 
-def as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return blanked(cells, MISSING)
+def as_text(cells: pa.ChunkedArray) -> pd.Series:
+    return blanked(cells, MISSING).to_pandas()
+
+
+def _all_match(cells: pa.ChunkedArray, pattern: str) -> bool:
+    parts = (cells[:PROBE_ROWS], cells)
+    return all(
+        pc.all(pc.match_substring_regex(each, pattern), min_count=0).as_py() for each in parts
+    )
+
+
+def _booleans(cells: pa.ChunkedArray) -> pd.Series | None:
+    if not _all_match(cells, f"{TRUE}|{FALSE}"):
+        return None
+    values = pc.match_substring_regex(cells, TRUE).to_pandas()
+    return values.astype("boolean") if cells.null_count else values
+
+
+def _hundredths(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
+    """By way of text, so that 3.10% is the very float that 0.031 is."""
+    shifted = pc.replace_substring_regex(numbers, r"^([-+\d.]+)$", r"\1e-2")
+    divided = pc.divide(numbers.cast(pa.float64()), 100).cast(pa.string())
+    return pc.if_else(pc.equal(shifted, numbers), divided, shifted)

@@ -64,7 +64,7 @@ def parse_dates(name: str, text: pd.Series, dayfirst: bool | None) -> pd.Series 
 def parse_with_order(
     name: str, text: pd.Series, dayfirst: bool | None
 ) -> tuple[pd.Series | None, bool | None]:
-    """The dates, and whether the day came first. That is None where no order was needed."""
+    """The dates, and whether the day came first. That is None where it made no difference."""
     spelling = _spelling(text.dropna().head(PROBE_ROWS).astype("str").str.strip())
     if spelling is None:
         return None, None
@@ -114,7 +114,7 @@ def _rewritten(values: pd.Series, spelling: str, year_first: str) -> pd.Series:
     return dates.dt.tz_localize(None).dt.as_unit("us")
 
 
-def _order_shown(name: str, values: pd.Series) -> bool:
+def _order_shown(name: str, values: pd.Series) -> bool | None:
     """Whether the day comes first, as a number above 12 shows."""
     by_day = _rewritten(values, EITHER_ORDER, SPELLINGS[EITHER_ORDER])
     by_month = _rewritten(values, EITHER_ORDER, MONTH_FIRST)
@@ -125,9 +125,11 @@ def _order_shown(name: str, values: pd.Series) -> bool:
             f"Column {name!r} has the day first in {only_by_day.iloc[0]} and the month first in "
             f"{only_by_month.iloc[0]}. Write all its dates in one way."
         )
+    if len(only_by_day) or len(only_by_month):
+        return len(only_by_day) > 0
     doubtful = values[by_day.notna() & (by_day != by_month)]
-    if len(only_by_day) or len(only_by_month) or not len(doubtful):
-        return not len(only_by_month)
+    if not len(doubtful):
+        return None
     raise BayesregError(
         f"Column {name!r} is ambiguous: nothing shows whether {doubtful.iloc[0]} has the day or "
         f"the month first. For the day, pass {spelled('dayfirst', True)}. For the month, pass "

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayesreg.errors import BayesregError
-from bayesreg.files.cells import Row, tidy
+from bayesreg.files.cells import Row, tidy, without_comments
+from bayesreg.files.decimals import FileMarks
 from bayesreg.files.header import Shape
 from bayesreg.files.layout import HEAD_ROWS, Grid, Layout, find_layout
-from bayesreg.files.numerals import marks_shown
 from bayesreg.files.options import Options
 from bayesreg.files.text import lines_of
 
@@ -30,11 +30,12 @@ class Dialect(NamedTuple):
 
     separator: str
     layout: Layout
-    body: list[Row]
+    head: list[Row]
 
     def merit(self) -> tuple[bool, ...]:
         """A wrong separator takes a title for the header, and then the true one does not fit."""
-        fits = [self.layout.fits(row.cells) for row in self.body]
+        body = (row for row in without_comments(self.head) if row.line >= self.layout.first_line)
+        fits = [self.layout.fits(row.cells) for row in body]
         mostly_fits = 2 * sum(fits) >= len(fits)
         return mostly_fits and bool(self.layout.numeric), mostly_fits, all(fits[:1])
 
@@ -42,14 +43,10 @@ class Dialect(NamedTuple):
 def read_grid(file: BinaryIO, options: Options) -> Grid:
     lines = lines_of(file, options.encoding)
     head = list(islice(lines, HEAD_ROWS + (options.header or 0)))
-    separator, layout, body = _find_dialect(head, options)
-    marks = marks_shown(row.at(at) for row in body for at in layout.positions)
+    separator, layout, rows = _find_dialect(head, options)
     rest = islice(chain(head, lines), layout.first_line - 1, options.last_line)
-    return Grid(
-        layout,
-        _blocks(_squeezed(rest, separator), separator, layout),
-        marks or frozenset(USUAL_MARKS.get(separator, "")),
-    )
+    blocks = _blocks(_squeezed(rest, separator), separator, layout)
+    return Grid(layout, blocks, FileMarks(USUAL_MARKS.get(separator)), rows)
 
 
 def _find_dialect(head: list[str], options: Options) -> Dialect:
@@ -61,7 +58,7 @@ def _find_dialect(head: list[str], options: Options) -> Dialect:
         rows, _ = _rows(_squeezed(head, separator), separator, 1, len(head), strict=False)
         rows = [row for row in rows if any(row.cells)]
         is_last_resort = separator == separators[-1] and not found
-        if not is_last_resort and not _splits(rows):
+        if not is_last_resort and not _splits(without_comments(rows)):
             continue
         try:
             layout = find_layout(rows, options, row_names=_allows_row_names(head, separator))
@@ -71,8 +68,7 @@ def _find_dialect(head: list[str], options: Options) -> Dialect:
         # After a likelier separator has failed, words alone or a name left unsplit prove nothing.
         is_unsplit = separator == ONE_COLUMN and "," in layout.names[0]
         if not failures or (layout.numeric and not is_unsplit):
-            body = [row for row in rows if row.line >= layout.first_line]
-            found.append(Dialect(separator, layout, body))
+            found.append(Dialect(separator, layout, rows))
     if not found:
         raise failures[0]
     return max(found, key=Dialect.merit)
@@ -81,7 +77,8 @@ def _find_dialect(head: list[str], options: Options) -> Dialect:
 def _allows_row_names(head: list[str], separator: str) -> bool:
     """In CSV a field too many is more often a slip, unless it is quoted as R quotes row names."""
     quoted = re.compile(f'"[^"]*"{re.escape(separator)}')
-    return separator.isspace() or all(quoted.match(line) for line in head[1:] if line.strip())
+    lines = [line for line in head if line.strip() and not line.startswith("#")]
+    return separator.isspace() or all(map(quoted.match, lines[1:]))
 
 
 def _splits(rows: list[Row]) -> bool:
@@ -129,7 +126,7 @@ def _regular_block(
             arrow.ConvertOptions(column_types=dict.fromkeys(fields, pa.string())),
         )
         if len(table) == len(lines):
-            cells = [table[at] for at in layout.positions]
+            cells = [table[at] for at in layout.carried]
             is_padded = any(blank in text for blank in " \t" if blank != separator or '"' in text)
             return layout.block(
                 [pc.utf8_trim_whitespace(each) for each in cells] if is_padded else cells,
@@ -144,8 +141,16 @@ def _rows(
 ) -> tuple[list[Row], int]:
     """The rows that start within `count` lines, however ragged, and the lines that they took."""
     after_quote = re.compile(rf'(?<=") +(?={re.escape(separator)}|$)')
-    trimmed = (after_quote.sub("", line) if '" ' in line else line for line in lines)
-    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=strict)
+
+    def mended(text: str) -> str:
+        opens_row = first_line + reader.line_num == line
+        if opens_row and text.startswith("# "):  # quotes in a comment need not close
+            return text.replace('"', "")
+        return after_quote.sub("", text) if '" ' in text else text
+
+    reader = csv.reader(
+        map(mended, lines), delimiter=separator, skipinitialspace=True, strict=strict
+    )
     rows = []
     while reader.line_num < count:
         line = first_line + reader.line_num

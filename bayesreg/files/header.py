@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from statistics import mode
@@ -25,7 +26,7 @@ class Shape:
     @classmethod
     def of(cls, head: list[Row]) -> Self:
         # Titles and notes seldom hold a bare number, so they get no vote.
-        rows = [row for row in head if any(map(is_number, row.cells))] or head
+        rows = [row for row in head if row.has_number] or head
         width = mode(len(row.cells) for row in reversed(rows))
         cells = [(at, cell) for row in rows for at, cell in enumerate(row.cells[:width]) if cell]
         counts = Counter(at for at, _ in cells)
@@ -55,8 +56,24 @@ class Shape:
         )
 
 
-def find_header(head: list[Row], shape: Shape, options: Options, *, row_names: bool) -> Row | None:
+def find_header(
+    head: list[Row], comments: list[Row], shape: Shape, options: Options, *, row_names: bool
+) -> Row | None:
     """The header, lined up with the data. `row_names` allows it to be one field short."""
+    for row in comments:
+        if row.line == options.header:
+            return _uncommented(row, shape.width, options.columns or ())
+    plain = _plain_header(head, shape, options, row_names=row_names)
+    commented = None if options.header else _commented_header(comments, shape, options)
+    if plain is None or commented is None:
+        return plain or commented
+    is_title = plain.line < commented.line and len(plain.cells) < shape.width - 1
+    return commented if is_title else plain
+
+
+def _plain_header(
+    head: list[Row], shape: Shape, options: Options, *, row_names: bool
+) -> Row | None:
     above = list(takewhile(lambda row: not shape.is_data(row), head))
     if options.header is not None:
         above = [row for row in head if row.line == options.header]
@@ -73,6 +90,26 @@ def find_header(head: list[Row], shape: Shape, options: Options, *, row_names: b
     return _likeliest(above, shape, set(options.columns or ()))
 
 
+def _commented_header(comments: list[Row], shape: Shape, options: Options) -> Row | None:
+    """The last comment above the data that has a name for each field, as NumPy writes them."""
+    start = shape.rows[0].line
+    for comment in reversed(comments):
+        row = _uncommented(comment, shape.width, options.columns or ())
+        is_full = len(row.cells) == shape.width and all(map(row.at, shape.filled))
+        is_wordy = row.labels(shape.numeric) > row.numbers(shape.numeric)
+        if row.line < start and is_full and is_wordy:
+            return row
+    return None
+
+
+def _uncommented(row: Row, width: int, wanted: Sequence[str]) -> Row:
+    at = row.cells.index(row.opening)
+    name = row.opening.lstrip("# ")
+    if row.opening in wanted or (not name and len(row.cells) == width):  # the # is part of a name
+        return row
+    return Row(row.line, [*row.cells[:at], *filter(None, [name]), *row.cells[at + 1 :]])
+
+
 def _likeliest(above: list[Row], shape: Shape, wanted: set[str]) -> Row | None:
     """Tell the header from titles and group names above it, and from units below it."""
     named = shape.filled[1:] or shape.filled  # an index column goes without a name
@@ -80,7 +117,10 @@ def _likeliest(above: list[Row], shape: Shape, wanted: set[str]) -> Row | None:
     last_gap = max((line for line in lines if line - 1 not in lines), default=0)
 
     def is_plausible(row: Row) -> bool:
-        covers = 2 * sum(bool(row.at(at)) for at in named) > len(named)
+        count = sum(bool(row.at(at)) for at in named)
+        # Columns of working beside the table have a field in the header, but no name.
+        names_some = len(row.cells) == shape.width and row.labels(shape.filled) > 1
+        covers = 2 * count > len(named) or (names_some and row is above[-1])
         return covers and row.labels(shape.numeric) > row.numbers(shape.numeric)
 
     def merit(row: Row) -> tuple[int, ...]:

@@ -7,7 +7,8 @@ from itertools import takewhile
 import pyarrow as pa
 
 from bayesreg.errors import BayesregError, listing
-from bayesreg.files.cells import Row
+from bayesreg.files.cells import Row, without_comments
+from bayesreg.files.decimals import FileMarks
 from bayesreg.files.header import Shape, find_header, no_header
 from bayesreg.files.numerals import is_number
 from bayesreg.files.options import Options
@@ -24,7 +25,20 @@ class Layout:
     numeric: list[int]  # the positions that mostly hold numbers
     width: int  # fields in a full row
     first_line: int  # of the data
-    units: Row | None
+    first: int  # the position that opens a row: that of any row names, or else of the first column
+    has_comments: bool  # False where every row of data opens with #
+    titles: list[int]  # the lines above the data that hold neither names nor units
+    units: Row | None = None
+    unnamed: Sequence[int] = ()  # the positions of numbers that have no name
+
+    @property
+    def carried(self) -> list[int]:
+        """The positions that a block holds. Row names are among them, since they tell totals."""
+        return sorted({self.first, *self.positions})
+
+    def field(self, name: str) -> str:
+        """What a block calls the column of this name."""
+        return str(self.positions[self.names.index(name)])
 
     def fits(self, cells: list[str]) -> bool:
         """Whether each value surely stands under its own name."""
@@ -36,14 +50,22 @@ class Layout:
     def pack(self, rows: Sequence[Row]) -> pa.Table:
         """A block of these rows."""
         return self.block(
-            [pa.array([row.at(at) for row in rows], pa.string()) for at in self.positions],
+            [pa.array([row.at(at) for row in rows], pa.string()) for at in self.carried],
             lines=pa.array([row.line for row in rows], pa.int64()),
             misfits=pa.array([0 if self.fits(cells) else len(cells) for _, cells in rows], "int64"),
         )
 
     def block(self, cells: list[pa.Array], *, lines: pa.Array, misfits: pa.Array) -> pa.Table:
         """Rows of text, with their line and, where they do not fit, their count of fields."""
-        return pa.table([*cells, lines, misfits], [*map(str, self.positions), "line", "misfit"])
+        return pa.table([*cells, lines, misfits], [*map(str, self.carried), "line", "misfit"])
+
+    def unpack(self, block: pa.Table) -> list[Row]:
+        """The rows of a block, with each cell back in its position."""
+        empty = [""] * len(block)
+        carried = {at: block[str(at)].to_pylist() for at in self.carried}
+        columns = [carried.get(at, empty) for at in range(self.positions[-1] + 1)]
+        lines = block["line"].to_pylist()
+        return [Row(line, cells) for line, *cells in zip(lines, *columns, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -52,60 +74,76 @@ class Grid:
 
     layout: Layout
     blocks: Iterator[pa.Table]
-    marks: frozenset[str]  # the decimal marks that the file as a whole is known to use
+    marks: FileMarks
+    head: list[Row]  # the first rows, whole
 
 
 def find_layout(head: list[Row], options: Options, *, row_names: bool = False) -> Layout:
     """Work out the layout from the first rows."""
     last_line = options.last_line
-    head = [row for row in head if any(row.cells) and row.line <= (last_line or row.line)]
+    filled = [row for row in head if any(row.cells) and row.line <= (last_line or row.line)]
+    head = without_comments(filled)
     if not head:
-        raise BayesregError("The file is empty.")
+        raise BayesregError("The file is empty, or has only comments.")
+    has_comments = not any(row.is_hashed for row in head)
+    comments = [row for row in filled if row.is_hashed and has_comments]
     shape = Shape.of([row for row in head if row.line > (options.header or 0)] or head)
-    header = find_header(head, shape, options, row_names=row_names)
-    if header is None:
-        if options.names is None:
-            raise no_header(head, shape)
-        return _without_header(head, shape, options.names)
-
-    below = [row for row in head if row.line > header.line]
-    units = below[0] if below and _holds_units(below[0], shape) else None
-    named = _named_columns(header, below, shape)
-    # Some programs end each row of data with a separator, but not the header.
-    is_padded = not any(row.at(len(header.cells)) for row in shape.rows)
+    header = find_header(head, comments, shape, options, row_names=row_names)
+    units, unnamed = None, list[int]()
+    if header is not None:
+        below = [row for row in head if row.line > header.line]
+        units = below[0] if below and _holds_units(below[0], shape) else None
+        names, unnamed = _named_columns(header, below, shape)
+        # Some programs end each row of data with a separator, but not the header.
+        is_padded = not any(row.at(len(header.cells)) for row in shape.rows)
+        width = max(len(header.cells), shape.width if is_padded else 0)
+        first_line, last_title = (units or header).line + 1, header.line - 1
+    elif options.names is not None:
+        names = dict.fromkeys(_used_positions(shape, options.names), "")
+        width, last_title = shape.width, _last_title(head, shape, list(names))
+        first_line = last_title + 1
+    else:
+        raise no_header(head, shape)
+    if options.names is not None:
+        positions = list(names) if len(options.names) == len(names) else sorted([*names, *unnamed])
+        names = dict(zip(positions, _fitting(options.names, len(positions)), strict=True))
+    if not names:
+        raise no_header(head, shape)
     return Layout(
-        names=_fitting(options.names, len(named)) if options.names else list(named.values()),
-        positions=list(named),
-        numeric=[at for at in shape.numeric if at in named],
-        width=max(len(header.cells), shape.width if is_padded else 0),
-        first_line=below[0].line + bool(units) if below else header.line + 1,
+        names=list(names.values()),
+        positions=list(names),
+        numeric=[at for at in shape.numeric if at in names],
+        width=width,
+        first_line=first_line,
+        first=min([*names, *shape.filled]),
+        has_comments=has_comments,
+        titles=[row.line for row in filled if row.line <= last_title],
         units=units,
+        unnamed=[at for at in unnamed if at not in names],
     )
 
 
-def _without_header(head: list[Row], shape: Shape, names: Sequence[str]) -> Layout:
-    used = sorted({at for row in shape.rows for at, cell in enumerate(row.cells) if cell})
-    positions = list(range(shape.width)) if len(names) == shape.width else used
+def _used_positions(shape: Shape, names: Sequence[str]) -> list[int]:
+    if len(names) == shape.width:
+        return list(range(shape.width))
+    return sorted({at for row in shape.rows for at, cell in enumerate(row.cells) if cell})
+
+
+def _last_title(head: list[Row], shape: Shape, positions: list[int]) -> int:
+    """The line where the titles end above data that has no header, or 0."""
 
     def is_title(row: Row) -> bool:
         words = sum(map(bool, row.cells))
         is_uneven = words == 1 < len(positions) or len(row.cells) != shape.width
         return is_uneven and row.numbers(shape.numeric) <= row.labels(positions)
 
-    titles = list(takewhile(is_title, head))
-    return Layout(
-        names=_fitting(names, len(positions)),
-        positions=positions,
-        numeric=[at for at in shape.numeric if at in positions],
-        width=shape.width,
-        first_line=titles[-1].line + 1 if titles else 1,
-        units=None,
-    )
+    return max((row.line for row in takewhile(is_title, head)), default=0)
 
 
-def _named_columns(header: Row, below: list[Row], shape: Shape) -> dict[int, str]:
-    """The table's columns by position, leaving out row names and notes at the side."""
+def _named_columns(header: Row, below: list[Row], shape: Shape) -> tuple[dict[int, str], list[int]]:
+    """The names by position, without row names and notes at the side, and the unnamed numbers."""
     named: dict[int, str] = {}
+    unnamed: list[int] = []
     past_gap = False
     for at, cell in enumerate(header.cells):
         name = " ".join(cell.splitlines())
@@ -113,10 +151,10 @@ def _named_columns(header: Row, below: list[Row], shape: Shape) -> dict[int, str
         if name and (holds_data or not past_gap):
             named[at] = name
         elif named and at in shape.numeric and not past_gap:
-            named[at] = f"column_{at + 1}"
+            unnamed.append(at)
         elif named:
             past_gap = True
-    return named
+    return named, unnamed
 
 
 def _holds_units(row: Row, shape: Shape) -> bool:

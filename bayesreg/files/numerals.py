@@ -1,7 +1,6 @@
 """How numbers are spelled, with a point or a comma as the decimal mark."""
 
 import re
-from collections.abc import Iterable
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,38 +41,43 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(" ".join(text.replace("−", "-").split())) is not None
 
 
-def marks_shown(cells: Iterable[str]) -> frozenset[str]:
-    """The decimal marks of those cells that have only one reading."""
-    distinct = {cell.removeprefix("R$").strip() for cell in cells}
-    proofs = {mark: re.compile(f"{FRACTION[mark]}|{GROUPED[mark]}") for mark in OTHER}
-    return frozenset(mark for mark, proof in proofs.items() if any(map(proof.match, distinct)))
-
-
 def blanked(cells: pa.ChunkedArray, missing: frozenset[str]) -> pa.ChunkedArray:
     is_missing = pc.is_in(cells, pa.array(missing))
     return pc.if_else(is_missing, None, cells) if pc.any(is_missing).as_py() else cells
 
 
-def starts_with_numbers(cells: pa.ChunkedArray) -> bool:
-    """Whether most of the first values are numbers. A column with no values counts as such."""
-    first = without_currency(cells.drop_null()[:PROBE_ROWS])
-    is_number = pc.match_substring_regex(first, "|".join(VALID.values()))
-    return not len(first) or bool(pc.mean(is_number).as_py() > 0.5)
+def are_numbers(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Which cells can be converted. Brackets may not mean a minus sign, so those cannot."""
+    return pc.match_substring_regex(bare(cells), "|".join(VALID.values()))
 
 
-def has_three_places(cells: pa.ChunkedArray, mark: str) -> bool:
-    """A quick test that spares most columns the search for a doubtful cell."""
-    from_end = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, mark))
-    return bool(pc.any(pc.equal(from_end, 4)).as_py())
+def may_hold(cells: pa.ChunkedArray, text: str) -> bool:
+    """A look at the raw bytes, which spares most columns a search of each cell."""
+    buffers = (chunk.buffers()[2] for chunk in cells.chunks)
+    return any(text.encode() in buffer.to_pybytes() for buffer in buffers if buffer)
 
 
-def without_currency(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), r"R\$ *", "")
+def bare(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Cells without a currency or percent sign at either end."""
+    if may_hold(cells, "−"):
+        cells = pc.replace_substring(cells, "−", "-")
+    if any(may_hold(cells, sign) for sign in "$€£%"):
+        cells = pc.replace_substring_regex(cells, rf"^([-+]?)(?:{UNIT}) *| *(?:{UNIT})$", r"\1")
+    return cells
 
 
-def respelled(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+def _respelled(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
     ungrouped = pc.replace_substring(pc.replace_substring(cells, " ", ""), OTHER[mark], "")
     return pc.replace_substring(ungrouped, mark, ".")
+
+
+def plain(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+    """Bare numbers as programs write them, and other cells as null. `mark` settles 25.461."""
+    spelling = pa.scalar(None, pa.string())
+    for each in (OTHER[mark], mark):
+        is_valid = pc.match_substring_regex(cells, VALID[each])
+        spelling = pc.if_else(is_valid, _respelled(cells, each), spelling)
+    return spelling
 
 
 def parsed(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:

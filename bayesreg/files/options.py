@@ -2,10 +2,13 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 from bayesreg.errors import BayesregError, listing, unknown_name
+
+type Codes = Sequence[str | float]
 
 SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -23,6 +26,8 @@ class Options:
     header: int | None = None
     last_line: int | None = None
     line_numbers: bool = False
+    missing: Codes | Mapping[str, Codes] | None = None
+    dayfirst: bool | None = None
 
     def __post_init__(self) -> None:
         for name, value in {"columns": self.columns, "names": self.names}.items():
@@ -31,6 +36,14 @@ class Options:
         for name, line in {"header": self.header, "last_line": self.last_line}.items():
             if line is not None and (type(line) is not int or line < 1):
                 raise BayesregError(f"{name} must be a line number, from 1 up, not {line!r}.")
+        by_column = self.missing if isinstance(self.missing, Mapping) else {"": self.missing}
+        if not all(codes is None or _are_codes(codes) for codes in by_column.values()):
+            raise BayesregError(
+                'missing must be a list such as [-9999, "sem dado"], or a dict with a list for '
+                f"each column, not {self.missing!r}."
+            )
+        if self.dayfirst not in (None, True, False):
+            raise BayesregError(f"dayfirst must be True or False, not {self.dayfirst!r}.")
         if self.decimal not in (None, ".", ","):
             raise BayesregError(f'decimal must be "." or ",", not {self.decimal!r}.')
         if self.names is not None and len(set(self.names)) < len(self.names):
@@ -49,18 +62,28 @@ class Options:
     def chosen(self, known: Sequence[str]) -> list[str]:
         """The columns to return, out of those that the file has."""
         wanted = list(dict.fromkeys(known if self.columns is None else self.columns))
-        for name in wanted:
+        for name in [*wanted, *(self.missing if isinstance(self.missing, Mapping) else ())]:
             if name not in known:
                 raise unknown_name("column", name, known, owner="The file")
         return wanted
 
+    def codes(self, column: str) -> Codes | None:
+        """What the user says stands for a missing value in this column."""
+        return self.missing.get(column) if isinstance(self.missing, Mapping) else self.missing
 
-def spelled(option: str, value: str | int | list[str]) -> str:
+
+def _are_codes(codes: object) -> bool:
+    return isinstance(codes, list | tuple) and all(isinstance(each, str | Real) for each in codes)
+
+
+def spelled(option: str, value: str | int | list[str] | list[float]) -> str:
     """An option as both Python and the command line take it."""
     flag = option.replace("_", "-")
     if isinstance(value, bool):
         argument, words = str(value), f"--{flag}" if value else f"--no-{flag}"
+    elif option == "missing" and isinstance(value, list):  # a code may have a comma in it
+        argument, words = str(value), " ".join(f"--{flag} {code}" for code in value or ["none"])
     else:
-        word = ",".join(value) if isinstance(value, list) else shlex.quote(str(value))
+        word = shlex.quote(",".join(map(str, value)) if isinstance(value, list) else str(value))
         argument, words = json.dumps(value, ensure_ascii=False), f"--{flag} {word}"
     return f"{option}={argument} in read_table ({words} on the command line)"

@@ -1,13 +1,16 @@
 """Spreadsheets: which sheet holds the data, and its cells as text."""
 
 import re
-from typing import TYPE_CHECKING, Any, BinaryIO
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from bayesreg.errors import BayesregError, listing, unknown_name
 from bayesreg.files.cells import Row, tidy
+from bayesreg.files.decimals import FileMarks
 from bayesreg.files.layout import HEAD_ROWS, Grid, Layout, find_layout
 from bayesreg.files.numerals import DOUBTFUL
 from bayesreg.files.options import Options, spelled
+from bayesreg.files.record import Log
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -15,29 +18,48 @@ if TYPE_CHECKING:
 _DOUBTFUL = re.compile(DOUBTFUL["."])
 
 
-def read_grid(file: BinaryIO, options: Options) -> Grid:
+class Sheet(NamedTuple):
+    rows: list[Row]
+    merged: list[tuple[int, int]]  # the last line, and the position, of each cell merged downwards
+
+    def head(self, options: Options) -> list[Row]:
+        return self.rows[: HEAD_ROWS + (options.header or 0)]
+
+    def size(self) -> int:
+        return sum(sum(map(bool, row.cells)) for row in self.rows)
+
+
+def read_grid(file: BinaryIO, options: Options, log: Log) -> Grid:
     sheets = _read_sheets(file, options.sheet)
     layouts: dict[str, Layout] = {}
     failures: dict[str, BayesregError] = {}
-    for name, rows in sheets.items():
+    for name, sheet in sheets.items():
         try:
-            layouts[name] = find_layout(rows[: HEAD_ROWS + (options.header or 0)], options)
+            layouts[name] = find_layout(sheet.head(options), options)
         except BayesregError as error:
             failures[name] = error
     if failures and not any(layout.numeric for layout in layouts.values()):
-        fullest = max(
-            sheets, key=lambda name: sum(sum(map(bool, row.cells)) for row in sheets[name])
-        )
+        fullest = max(sheets, key=lambda name: sheets[name].size())
         if fullest in failures:
             raise BayesregError(f"In sheet {fullest!r}: {failures[fullest]}")
-    name = _data_sheet(layouts, options)
-    layout = layouts[name]
-    block = layout.pack(sheets[name][layout.first_line - 1 : options.last_line])
-    # Real numbers have no decimal mark, so they say nothing of those typed as text.
-    return Grid(layout, iter([block]), marks=frozenset())
+    # A sheet that names the columns may be the one that is meant, even if it cannot be read.
+    rivals = [name for name in failures if _names_columns(sheets[name], options)]
+    name = _data_sheet(layouts, rivals, options)
+    sheet, layout = sheets[name], layouts[name]
+    if options.sheet is not None or sum(bool(each.rows) for each in sheets.values()) > 1:
+        log.file("sheet", name)
+    if any(line > layout.first_line and at in layout.positions for line, at in sheet.merged):
+        log.file("merged")
+    block = layout.pack(sheet.rows[layout.first_line - 1 : options.last_line])
+    return Grid(layout, iter([block]), FileMarks(is_text=False), sheet.head(options))
 
 
-def _data_sheet(layouts: dict[str, Layout], options: Options) -> str:
+def _names_columns(sheet: Sheet, options: Options) -> bool:
+    wanted = set(options.columns or ())
+    return bool(wanted) and any(wanted.issubset(row.cells) for row in sheet.head(options))
+
+
+def _data_sheet(layouts: dict[str, Layout], rivals: list[str], options: Options) -> str:
     """The one sheet with the wanted columns or, failing that, the one with a table of numbers."""
     wanted = set(options.columns or ())
     merit = {
@@ -45,8 +67,9 @@ def _data_sheet(layouts: dict[str, Layout], options: Options) -> str:
         for name, layout in layouts.items()
     }
     best = [name for name in layouts if merit[name] == max(merit.values())]
-    if len(best) > 1:
+    if len(best) > 1 and not rivals:
         options.chosen(list(dict.fromkeys(each for name in best for each in layouts[name].names)))
+    if len(best := rivals + best) > 1:
         raise BayesregError(
             f"The workbook has data in more than one sheet: {listing(map(repr, best))}. "
             f"Choose one, as with {spelled('sheet', best[0])}."
@@ -54,7 +77,7 @@ def _data_sheet(layouts: dict[str, Layout], options: Options) -> str:
     return best[0]
 
 
-def _read_sheets(file: BinaryIO, choice: str | int | None) -> dict[str, list[Row]]:
+def _read_sheets(file: BinaryIO, choice: str | int | None) -> dict[str, Sheet]:
     """The chosen sheet, or else all that are visible."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -68,18 +91,33 @@ def _read_sheets(file: BinaryIO, choice: str | int | None) -> dict[str, list[Row
             ]
             if choice is not None or not names:
                 names = [_sheet_named(1 if choice is None else choice, book.sheet_names)]
-            return {name: _rows(book, name) for name in names}
+            return {name: _sheet(book, name) for name in names}
     except CalamineError as error:
         raise BayesregError(
             f"The file cannot be read as a spreadsheet ({error}). It may be cut off, locked "
-            "with a password, or an archive that needs unpacking."
+            "with a password, or another kind of document. Save it again as xlsx or CSV."
         ) from None
 
 
-def _rows(book: "CalamineWorkbook", name: str) -> list[Row]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    return [Row(line, [_text(cell) for cell in row]) for line, row in enumerate(rows, start=1)]
+def _sheet(book: "CalamineWorkbook", name: str) -> Sheet:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # in ODS
+        sheet, ranges = book.get_sheet_by_name(name, load_merged_cells=False), []
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [Row(line, [_text(cell) for cell in row]) for line, row in enumerate(cells, start=1)]
+    merged = []
+    # Only downwards: spread sideways, a title would look like a header.
+    for (top, left), (bottom, _) in ranges:
+        spanned = rows[top : bottom + 1]
+        if len(spanned) > 1 and (value := spanned[0].at(left)):
+            for row in filter(lambda row: any(row.cells), spanned):
+                row.cells[left] = value
+            merged.append((spanned[-1].line, left))
+    return Sheet(rows, merged)
 
 
 def _sheet_named(choice: str | int, names: list[str]) -> str:
@@ -95,4 +133,8 @@ def _text(cell: object) -> str:
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
         return text + "0" if _DOUBTFUL.match(text) else text  # 25.4610 has one reading
+    if isinstance(cell, timedelta):
+        minutes, rest = divmod(abs(cell), timedelta(minutes=1))
+        sign = "-" if cell.days < 0 else ""
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{rest.total_seconds():09.6f}"
     return tidy(str(getattr(cell, "value", cell))).strip()  # errors, as #DIV/0!, have a value

@@ -1,22 +1,15 @@
-"""Opening a user's file, and telling its format by content, since extensions lie."""
+"""Opening a user's file, be it a path, a pipe or a stream."""
 
 import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from bayesreg.errors import BayesregError
 
 type Source = str | os.PathLike[str] | BinaryIO
-type Format = Literal["parquet", "workbook", "text"]
-
-SIGNATURES: dict[bytes, Format] = {
-    b"PAR1\x15": "parquet",
-    b"PK\x03\x04": "workbook",
-    b"\xd0\xcf\x11\xe0": "workbook",
-}
 
 
 @contextmanager
@@ -47,8 +40,3 @@ def peek(file: BinaryIO, size: int) -> bytes:
     start = file.read(size)
     file.seek(0)
     return start
-
-
-def format_of(file: BinaryIO) -> Format:
-    start = peek(file, 8)
-    return next((kind for mark, kind in SIGNATURES.items() if start.startswith(mark)), "text")

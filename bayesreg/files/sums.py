@@ -1,0 +1,199 @@
+"""Which rows of a table sum up others: grand totals and subtotals, with a label or without.
+
+Each search proposes sets of rows, and the arithmetic decides: rows are sums if data would be very
+unlikely to add up so well. The more else sets them apart, the less unlikely it has to be.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from bayesreg.arrays import Array
+from bayesreg.files.cells import SUMMARY
+from bayesreg.files.coincidence import adds_up, chance_by_block, chance_together, is_sum
+
+TOTAL = re.compile(r"\b((sub-?)?tota(l|ls|is)|somas?|sum)\b", re.IGNORECASE)
+# The chances under which rows are sums.
+UNMARKED, AT_END, SET_APART, LABELLED = 1e-5, 1e-4, 1e-3, 1e-2
+DOUBTFUL = 0.03
+MOST_TRIES = 20
+LONGEST_BLOCK = 2_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table's numbers, with NaN for an empty cell, and its columns of text."""
+
+    values: Array
+    labels: list[pd.Categorical]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def numbers(self) -> Array:
+        return np.nan_to_num(self.values)
+
+    @cached_property
+    def labelled(self) -> Array:
+        """Which rows have a word such as Total."""
+        found = np.zeros(len(self), bool)
+        for column in self.labels:
+            found |= column.isin(list(filter(TOTAL.search, column.categories.tolist())))
+        return found
+
+    def take(self, kept: Array) -> Self:
+        return type(self)(self.values[kept], [column[kept] for column in self.labels])
+
+    def mask(self, rows: Array | list[int]) -> Array:
+        marked = np.zeros(len(self), bool)
+        marked[rows] = True
+        return marked
+
+
+def find_sums(table: Rows) -> Array:
+    """Which rows are sums. Once subtotals are gone, the totals over them show in their turn."""
+    kept, rest = np.arange(len(table)), table
+    for _ in range(MOST_TRIES):
+        found = next((marked for search in SEARCHES for marked in search(rest)), None)
+        if found is None:
+            break
+        kept, rest = kept[~found], rest.take(~found)
+    return ~table.mask(kept)
+
+
+def doubtful_total(table: Rows) -> Array:
+    """The first or the last row, if it adds up, but could also do so by chance."""
+    for marked in (table.mask([-1]), table.mask([0])):
+        limit = DOUBTFUL if _all_add_up(table, marked) else SET_APART
+        if len(table) > 4 and chance_together(table.numbers, marked) < limit:
+            return marked
+    return table.mask([])
+
+
+def _under_a_label(table: Rows) -> Iterator[Array]:
+    """The rows with a word such as Total."""
+    if _are_sums(table, table.labelled, LABELLED):
+        yield table.labelled
+
+
+def _with_a_gap(table: Rows) -> Iterator[Array]:
+    """The rows that leave one column empty, if every other column adds up."""
+    gaps = [*np.isnan(table.values).T, *(column == "" for column in table.labels)]
+    for marked in filter(np.any, gaps):
+        is_whole = any(_all_add_up(table, marked, times) for times in (1, 2, 3))
+        if _are_sums(table, marked, LABELLED if is_whole else UNMARKED):
+            yield marked
+
+
+def _in_blocks(table: Rows) -> Iterator[Array]:
+    """Rows that each close, or each open, a block that adds up to them."""
+    for order in _orders(table):
+        ends = _block_ends(table.numbers[order])
+        if len(ends) > 1:
+            covered = table.take(order[: ends[-1] + 1])
+            is_whole = len(covered) >= len(table) - 1 and _all_add_up(covered, covered.mask(ends))
+            is_clear = is_whole and table.numbers.shape[1] > 1
+            if _are_sums(covered, covered.mask(ends), SET_APART if is_clear else UNMARKED):
+                yield table.mask(order[ends])
+
+
+def _block_ends(numbers: Array) -> list[int]:
+    """From the top, the rows that equal the sum since the last such row, in the same columns."""
+    ends: list[int] = []
+    start, columns = 0, None
+    while len(block := numbers[start : start + LONGEST_BLOCK]) > 1:
+        totals, expected = block[1:], block[:-1].cumsum(axis=0)
+        if columns is None:
+            matches = is_sum(totals, expected)
+            matches[0] &= matches[0].all()  # a block of one row is repeated whole
+            columns = matches[matches.sum(axis=1).argmax()]
+        closes = adds_up(totals[:, columns], expected[:, columns]).all(axis=1)
+        closes[0] &= (block[0] == block[1]).all()
+        if not columns.any() or not closes.any():
+            break
+        ends.append(start + 1 + int(closes.argmax()))
+        start = ends[-1] + 1
+    return ends
+
+
+def _of_one_level(table: Rows) -> Iterator[Array]:
+    """One row, or the rows of one level such as Brasil, that add up to the rest."""
+    numbers = table.numbers
+    for groups in [np.arange(len(table)), *(column.codes for column in table.labels)]:
+        totals = np.column_stack([np.bincount(groups, column) for column in numbers.T])
+        matches = is_sum(totals, numbers.sum(axis=0) - totals).sum(axis=1)
+        for group in np.flatnonzero(matches)[:MOST_TRIES]:
+            marked = groups == group
+            is_at_end = marked.sum() == 1 and (marked[0] or marked[-1])
+            is_clear = matches[group] > 1 and _all_add_up(table, marked)
+            limit_at_end = SET_APART if is_clear else AT_END
+            if _are_sums(table, marked, limit_at_end if is_at_end else UNMARKED):
+                yield marked
+
+
+def _at_one_end(table: Rows) -> Iterator[Array]:
+    """The first or the last rows, if they add up to the rest, as regions do above their states."""
+    for order in _orders(table):
+        numbers = table.numbers[order]
+        totals = numbers[: len(order) // 3].cumsum(axis=0)
+        matches = is_sum(totals, numbers.sum(axis=0) - totals).sum(axis=1)
+        if matches.any():
+            marked = np.arange(len(order)) <= matches.argmax()
+            if chance_together(numbers, marked) < UNMARKED / MOST_TRIES:
+                yield table.mask(order[marked])
+
+
+def _lone_summary(table: Rows) -> Iterator[Array]:
+    """The one row called Total or Média, if it is like a total or a mean, though not exactly."""
+    for column in table.labels:
+        counts = column.value_counts()
+        is_list = counts.max() == 1 and len(table) > 5
+        for label in filter(SUMMARY.fullmatch, counts.index[counts == 1].tolist()):
+            marked = column == label
+            filled = ~np.isnan(table.values[marked][0])
+            row, rest = table.numbers[marked][0, filled], table.numbers[~marked][:, filled]
+            if len(rest) < 3 or not filled.any():
+                continue
+            is_total = bool(TOTAL.search(label))
+            is_large = (rest.min(axis=0) >= 0) & (row > 2 * rest.max(axis=0))
+            is_large &= row > 0.9 * rest.sum(axis=0)
+            # Under a list of names, a total of rates is their weighted mean.
+            leeway = (0.5 if is_list else 0.01) * rest.std(axis=0)
+            is_central = (np.abs(row - rest.mean(axis=0)) <= leeway).all() and leeway.all()
+            is_mean = is_central and (is_list or not is_total) and (marked[0] or marked[-1])
+            if is_mean or (is_total and is_large.any()):
+                yield marked
+
+
+SEARCHES = (_under_a_label, _with_a_gap, _in_blocks, _of_one_level, _at_one_end, _lone_summary)
+
+
+def _orders(table: Rows) -> list[Array]:
+    """The rows from either end, with and without the first, which may be a grand total."""
+    places = np.arange(len(table))
+    return [places, places[1:], places[::-1], places[::-1][1:]]
+
+
+def _all_add_up(table: Rows, marked: Array, times: int = 1) -> bool:
+    """Whether the marked rows add up to the rest in every column that they fill."""
+    filled = ~np.isnan(table.values[marked]).all(axis=0)
+    total, rest = (table.numbers[rows].sum(axis=0) for rows in (marked, ~marked))
+    return bool(adds_up(total, times * rest)[filled].all())
+
+
+def _are_sums(table: Rows, marked: Array, limit: float) -> bool:
+    """Whether the marked rows add up to their blocks, or to the rest in up to three tiers."""
+    if not 0 < marked.mean() <= 0.5:
+        return False
+    numbers = table.numbers
+    by_block = min(chance_by_block(numbers[::way], marked[::way]) for way in (1, -1))
+    together = min(chance_together(numbers, marked, times) for times in (1, 2, 3))
+    # Rows that lie anywhere have many more ways to add up. Two halves do so in any balanced design.
+    is_few = bool(marked.mean() < 0.45)
+    return by_block < limit or (is_few and together < min(limit, AT_END))
