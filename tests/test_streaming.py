@@ -176,3 +176,9 @@ def test_a_declared_order_survives_batches_that_lack_some_levels(thirty, in_batc
     g = pd.Categorical(np.repeat(["high", "low", "mid"], 10), ["low", "mid", "high"])
     model = br.Model("y ~ g", in_batches(thirty.assign(g=g)))
     assert model.coefficients == ("Intercept", "g[T.mid]", "g[T.high]")
+
+
+def test_dasks_own_failure_comes_with_its_advice(thirty, tmp_path):
+    thirty.assign(g=["3"] * 29 + ["A1"]).to_csv(tmp_path / "data.csv")
+    with pytest.raises(br.BayesregError, match=r"(?s)Dask could not compute.*dtype="):
+        br.Model("y ~ g", dd.read_csv(tmp_path / "data.csv"))

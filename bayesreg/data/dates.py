@@ -1,7 +1,7 @@
 """Dates, times of day and durations, in whatever form they came, as NumPy holds them."""
 
-import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,6 @@ from bayesreg.data.spelling import quoted
 from bayesreg.errors import BayesregError
 
 DAY = np.timedelta64(1, "D")
-# Narrow enough to leave out ratios such as 1:10 and 70:30.
-CLOCK = re.compile(r"([01]\d|2[0-3]):[0-5]\d|\d+:[0-5]\d:[0-5]\d(\.\d+)?")
 
 
 def is_temporal(values: Any) -> bool:
@@ -45,6 +43,8 @@ def as_times(name: str, column: Any, dayfirst: bool | None) -> Array:
             series = pd.to_timedelta(series)
         elif kind.startswith("date"):
             series = pd.to_datetime(series, utc=True).dt.tz_localize(None)
+        elif kind == "mixed":
+            raise BayesregError(f"Column {name!r} must hold dates of one type, or text alone.")
         else:
             raise _not_dates(name, series)
     except BayesregError:
@@ -56,16 +56,17 @@ def as_times(name: str, column: Any, dayfirst: bool | None) -> Array:
 
 def order_shown(name: str, batches: Iterable[Any]) -> bool | None:
     """Whether dates held as text have the day first, as the first batch that settles it shows."""
+    from bayesreg.files.dates import EITHER_ORDER, parse_with_order
+
     for batch in batches:
         text = _plain(batch).dropna()
         if not len(text):
             continue
-        if _kind(text) != "string":
+        if _kind(text) != "string" or not text.str.strip().str.fullmatch(EITHER_ORDER).any():
             return None
-        distinct = text.drop_duplicates()
-        possible = [order for order in (True, False) if parsed(name, distinct, order) is not None]
-        if len(possible) == 1:
-            return possible[0]
+        with suppress(BayesregError):  # a later batch may settle what this one cannot
+            if (dayfirst := parse_with_order(name, text, None)[1]) is not None:
+                return dayfirst
     return None
 
 
@@ -97,10 +98,11 @@ def _kind(series: pd.Series) -> str:
 
 
 def _from_text(name: str, text: pd.Series, dayfirst: bool | None) -> pd.Series:
+    from bayesreg.files.columns import TIME
     from bayesreg.files.dates import parse_dates
 
     text = text.astype("str").str.strip().replace("", None)
-    if text.dropna().str.fullmatch(rf"\d:[0-5]\d|{CLOCK.pattern}").all():
+    if text.dropna().str.fullmatch(TIME).all():
         return pd.to_timedelta(text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True))
     try:
         dates = parse_dates(name, text, dayfirst)

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bayesreg import limits
 from bayesreg.arguments import finite
 from bayesreg.arrays import Array
+from bayesreg.data import provenance
 from bayesreg.data.cells import empty_cells
 from bayesreg.data.coding import Coding
 from bayesreg.data.columns import Columns, select
@@ -21,8 +22,11 @@ from bayesreg.data.reduction import Reduction, System
 from bayesreg.data.response import log_jacobian
 from bayesreg.data.rows import Rows
 from bayesreg.data.sources import InMemory, Source
-from bayesreg.data.tables import column_names
+from bayesreg.data.tables import column_names, is_polars
 from bayesreg.errors import BayesregError
+
+if TYPE_CHECKING:
+    from bayesreg.files import Record
 
 GIVEN_WEIGHTS = "(weights)"  # the column that weights given as an array are kept under
 
@@ -36,6 +40,7 @@ class Design:
     dropped: int  # rows left out for a missing value
     # By column of dates, the order in 01/04/1999, for new rows that do not show it themselves.
     dayfirst: Mapping[str, bool | None] = field(default_factory=dict)
+    reading: "Record | None" = None  # what reading a file decided, if anything
 
     @classmethod
     def of(
@@ -155,7 +160,7 @@ class Design:
                 raise BayesregError("This model has no weights, so new rows take none.")
             return self._bind(select(data, names, labels, dates=dates))
         weights = self._new_weights(data, weights)
-        if not np.ndim(weights):
+        if not is_polars(weights) and not np.ndim(weights):
             count = len(select(data, names[:1], labels, dates=dates))
             weights = np.full(count, finite("weights", weights))
         # Under a name of their own, since the weights' column may be a predictor too.
@@ -182,6 +187,7 @@ class Design:
             source=source,
             coding=with_signs_of(table, self.coding) if len(table) else self.coding,
             reduction=reduction,
+            reading=provenance.joined(self.reading, provenance.reading_of(data)),
             dropped=self.dropped + len(table.dropped),
         )
 

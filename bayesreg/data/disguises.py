@@ -12,7 +12,7 @@ from bayesreg.data import dates
 from bayesreg.errors import BayesregError
 
 _NOTHING = re.compile(r"\W*(n\W?[ad]|nan|null|none|missing|sem dados?)?\W*", re.IGNORECASE)
-_DIGIT = re.compile(r"\d")
+_DIGIT, _TWO_DIGITS = re.compile(r"\d"), re.compile(r"\d\d")
 
 
 class DisguisedColumn(BayesregError):
@@ -51,16 +51,17 @@ def _disguise(name: str, counts: Counter[str]) -> str | None:
     def is_mostly(test: Callable[[str], object]) -> bool:
         return 2 * sum(n for text, n in filled.items() if test(text.strip())) > filled.total()
 
-    if not is_mostly(_DIGIT.search):
+    if not is_mostly(_DIGIT.search):  # most categories stop here, without importing the reader
         return None
+    from bayesreg.files.columns import SURE_TIME, TIME
     from bayesreg.files.dates import parse_dates
     from bayesreg.files.numerals import is_number
 
     if is_mostly(is_number):
         return "numbers"
-    if is_mostly(dates.CLOCK.fullmatch):
+    if is_mostly(re.compile(TIME).match) and any(map(re.compile(SURE_TIME).match, filled)):
         return "dates"
-    if not is_mostly(re.compile(r"\d\d").search):
+    if not is_mostly(_TWO_DIGITS.search):
         return None
     try:
         return None if parse_dates(name, pd.Series(list(filled)), True) is None else "dates"

@@ -19,6 +19,7 @@ from bayesreg.data.columns import Columns, gather, require_columns, select
 from bayesreg.data.dates import order_shown
 from bayesreg.data.design import GIVEN_WEIGHTS, Design
 from bayesreg.data.formula import Formula, parse
+from bayesreg.data.provenance import order_read, reading_of
 from bayesreg.data.rows import Rows
 from bayesreg.data.sources import InMemory, Partitioned, Selection, Source, Streamed
 from bayesreg.data.values import one_dimensional
@@ -56,7 +57,11 @@ def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any])
     else:
         require_columns(names, list(data.columns))
         design = _streamed(formula, partial(Partitioned, data), selection, named)
-    return replace(design, dayfirst=dates) if dates else design
+
+    record = design.source.reading if isinstance(design.source, Streamed) else reading_of(data)
+    dayfirst = {name: order_read(name, record) for name in dates}
+    dayfirst |= {name: order for name, order in dates.items() if order is not None}
+    return replace(design, dayfirst=dayfirst, reading=record) if dates or record else design
 
 
 def _streamed(
@@ -89,10 +94,13 @@ def _dayfirst(name: str, data: Any, reading: Mapping[str, Any]) -> bool | None:
             raise BayesregError(f"dayfirst must be True or False; got {stated!r}.")
         return stated
     if isinstance(data, str | os.PathLike):
-        return None
+        from bayesreg import files
+
+        batches = files.read_batches(data, [name], **reading)
+        return order_shown(name, (batch[name] for batch in batches))
     require_columns([name], tables.column_names(data))
     if tables.is_dask(data):
-        return order_shown(name, (each.compute() for each in data[name].to_delayed()))
+        return order_shown(name, map(tables.computed, data[name].to_delayed()))
     if not isinstance(data, pd.DataFrame | Mapping):
         data = tables.as_pandas(data, [name])
     return order_shown(name, [one_dimensional(name, data[name])])
@@ -152,7 +160,9 @@ def as_table(new: Any, design: Design, *, with_response: bool = False) -> Any:
         weights = (
             [design.weights_column] if design.weights_column in files.column_names(new) else []
         )
-        return files.read_table(new, columns=[*names, *weights])
+        orders = set(design.dayfirst.values()) - {None}
+        dayfirst = orders.pop() if len(orders) == 1 else None
+        return files.read_table(new, columns=[*names, *weights], dayfirst=dayfirst)
     if with_response:
         return new
     tables.require_in_memory("The new data", new)

@@ -12,11 +12,10 @@ from bayesreg import limits
 from bayesreg.arrays import Array
 from bayesreg.data import dates
 from bayesreg.data.expression import Expression
-from bayesreg.data.values import Values, level_label
+from bayesreg.data.values import LONGEST_CODE, Values, level_label
 from bayesreg.errors import BayesregError, listing
 
 _EXACT_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
-_TRUTHS = {"true": 1.0, "verdadeiro": 1.0, "false": 0.0, "falso": 0.0}
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,12 @@ class Levels:
     @classmethod
     def of(cls, factor: Expression, values: pd.Categorical) -> "Levels":
         seen = values.categories[np.bincount(values.codes).nonzero()[0]].tolist()
+        if any(isinstance(level, float) and abs(level) >= LONGEST_CODE for level in seen):
+            raise BayesregError(
+                f"The levels of {factor.label} are floats past 9e15, which have lost their last "
+                "digits and may have run together. Store them as text or as whole numbers; in a "
+                "file, put a letter before each."
+            )
         return cls(factor, frozenset(seen), tuple(values.categories.tolist()), len(values))
 
     def __post_init__(self) -> None:
@@ -100,8 +105,10 @@ def as_levels(numbers: Values, levels: list[str]) -> pd.Categorical:
 
 
 def _as_number(text: str) -> float | str:
-    if text.lower() in _TRUTHS:
-        return _TRUTHS[text.lower()]
+    from bayesreg.files.columns import FALSE, TRUE
+
+    if re.match(TRUE, text) or re.match(FALSE, text):
+        return 1.0 if re.match(TRUE, text) else 0.0
     return float(text) if _EXACT_NUMBER.fullmatch(text) else text
 
 

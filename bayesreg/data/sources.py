@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import batched
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from bayesreg.data.columns import Columns, concatenate, select
+from bayesreg.data.provenance import reading_of
+from bayesreg.data.tables import computed
 from bayesreg.data.witness import Witness, checksum
 from bayesreg.errors import BayesregError
 from bayesreg.progress import tracked
+
+if TYPE_CHECKING:
+    from bayesreg.files import Record
 
 
 class Source:
@@ -79,6 +84,7 @@ class Streamed(Source):
         self.path, self.selection, self.options = path.resolve(), selection, options
         self.version = self._version()
         self.witness = Witness(self.path.name)
+        self.reading: Record | None = None  # what reading decided, once it has reached the end
 
     def tables(self) -> Iterator[Columns]:
         if self._version() != self.version:
@@ -88,13 +94,14 @@ class Streamed(Source):
     def _read(self) -> Iterator[Columns]:
         from bayesreg.files import read_batches
 
-        start = 0
+        start, batch = 0, None
         batches = read_batches(self.path, list(self.selection.names), **self.options)
         for batch in tracked(batches, f"Reading {self.path.name}"):
             if isinstance(batch.index, pd.RangeIndex):  # not lines, so each batch counts from 0
                 batch.index += start
             yield self.selection(batch)
             start += len(batch)
+        self.reading = reading_of(batch)
 
     def _version(self) -> tuple[int, int] | None:
         status = self.path.stat() if self.path.exists() else None
@@ -128,13 +135,13 @@ class Partitioned(Source):
         while len(pending) > 1:
             pending = [delayed(reduce)(merged, list(group)) for group in batched(pending, 8)]
         summary: T
-        summary, checksums = pending[0].compute()
+        summary, checksums = computed(pending[0])
         self.witness.saw(checksums)
         return summary
 
     def _read(self) -> Iterator[Columns]:
         for partition in self._partitions():
-            yield self.selection(partition.compute())
+            yield self.selection(computed(partition))
 
     def _partitions(self) -> Any:
         return self.frame[list(self.selection.names)].to_delayed()

@@ -14,6 +14,16 @@ def is_dask(data: Any) -> bool:
     return hasattr(data, "to_delayed")
 
 
+def computed(task: Any) -> Any:
+    """The result of a Dask task, which is when a fault in the frame's own files comes out."""
+    try:
+        return task.compute()
+    except BayesregError:
+        raise
+    except (OSError, ValueError) as error:
+        raise BayesregError(f"Dask could not compute the frame: {error}") from error
+
+
 def is_polars(data: Any) -> bool:
     return hasattr(type(data), "to_arrow")
 
@@ -48,7 +58,7 @@ def as_array(column: Any, has_order: bool = False) -> Any:
 
     if is_polars(column):
         # Arrow has no type for these.
-        if str(column.dtype) in ("Int128", "UInt128", "Object"):
+        if "Int128" in str(column.dtype) or str(column.dtype) == "Object":
             return pd.Series(column.to_list(), dtype=object).array
         column = column.to_arrow()
     if not isinstance(column, pa.Array | pa.ChunkedArray):

@@ -12,7 +12,7 @@ from bayesreg.errors import BayesregError
 # The array holds floats or, under days() and years(), NumPy's dates or durations.
 type Values = Array | pd.Categorical
 
-_LONGEST_CODE = 2**53  # past it, floats run whole numbers together
+LONGEST_CODE = 2**53  # past it, floats run whole numbers together
 _NUMERIC = ("floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty")
 
 
@@ -63,7 +63,7 @@ def as_values(name: str, column: Any, is_label: bool, index: pd.Index) -> Values
 def level_label(level: object) -> str:
     if not isinstance(level, float):
         return str(level)
-    return f"{level:.0f}" if 1e15 <= abs(level) <= _LONGEST_CODE else f"{level:.15g}"
+    return f"{level:.0f}" if 1e15 <= abs(level) <= LONGEST_CODE else f"{level:.15g}"
 
 
 def _numbers(name: str, column: Any, is_label: bool) -> Values:
@@ -74,23 +74,16 @@ def _numbers(name: str, column: Any, is_label: bool) -> Values:
             floats = column.to_numpy(dtype=float, na_value=np.nan, copy=True)
         except OverflowError:
             raise BayesregError(f"Column {name!r} has a number too large to hold.") from None
-    if is_label and (np.abs(floats) >= _LONGEST_CODE).any():
-        return _long_codes(name, pd.Series(column).astype(object), floats)
+    if is_label and (np.abs(floats) >= LONGEST_CODE).any():
+        return _long_codes(pd.Series(column).astype(object), floats)
     return floats
 
 
-def _long_codes(name: str, exact: pd.Series, floats: Array) -> Values:
+def _long_codes(exact: pd.Series, floats: Array) -> Values:
     """Whole numbers as text, which keeps every digit."""
     places, distinct = exact.factorize()
-    rounded = [each for each in distinct if isinstance(each, float) and abs(each) > _LONGEST_CODE]
-    for number in rounded:
-        if float(level_label(number)) != number:
-            raise BayesregError(
-                f"Column {name!r} has codes such as {number:.0f} stored as floats, which have lost "
-                "their last digits. Store them as text or as whole numbers."
-            )
-    if rounded:  # round numbers such as 1e18 are amounts, and not codes
-        return floats
+    if any(isinstance(each, float) and abs(each) >= LONGEST_CODE for each in distinct):
+        return floats  # their digits are lost already
     labels = pd.array([level_label(each) for each in distinct], dtype="str")
     return pd.Categorical(labels.take(places, allow_fill=True))
 
@@ -99,7 +92,7 @@ def _categorical(values: pd.Categorical) -> pd.Categorical:
     """A copy whose levels are floats or text, and in which blank text is missing."""
     levels = values.categories
     is_numeric = levels.dtype.kind in "fiub"
-    if levels.dtype.kind in "iu" and (np.abs(levels.astype(float)) >= _LONGEST_CODE).any():
+    if levels.dtype.kind in "iu" and (np.abs(levels.astype(float)) >= LONGEST_CODE).any():
         is_numeric = False
     places, levels = levels.astype(float if is_numeric else str).factorize()
     renamed = pd.Categorical.from_codes(np.append(places, -1)[values.codes], levels)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bayesreg import files
 from bayesreg.data.coding import Coding
 from bayesreg.data.columns import Columns
 from bayesreg.data.dates import is_temporal
@@ -44,6 +45,7 @@ def encode(design: Design) -> Record:
         "n": reduction.n,
         "dropped": design.dropped,
         "dayfirst": design.dayfirst,
+        "reading": design.reading.to_json() if design.reading else [],
         "reduction": {
             "factor": reduction.shifted,
             "shift": reduction.shift,
@@ -60,8 +62,9 @@ def decode(record: Record) -> Design:
     rows, saved = record["rows"], record["reduction"]
     source = Unsaved() if rows is None else InMemory(_decode_rows(rows))
     reduction = Reduction(saved["factor"], saved["shift"], record["n"], saved["log_weight"])
+    reading = files.Record.from_json(record["reading"]) if record["reading"] else None
     return Design(
-        source, coding, record["weights"], reduction, record["dropped"], record["dayfirst"]
+        source, coding, record["weights"], reduction, record["dropped"], record["dayfirst"], reading
     )
 
 

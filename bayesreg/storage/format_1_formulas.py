@@ -21,10 +21,8 @@ _PYTHON = {**INFIX, "|": INFIX["=="] + 1, "&": INFIX["=="] + 2}
 
 def upgrade(record: Record) -> None:
     """Rewrite the formula, and follow any new name into the coding and the priors."""
+    _add_later_keys(record)
     formula = record["formula"]
-    formula["excepted"], record["dayfirst"] = [], {}
-    if record["rows"]:
-        record["rows"]["times"] = {}
     response, *predictors = columns = formula["columns"]
     old_terms = formula["terms"]
     if formula["text"] != Formula.of_columns(response, predictors, formula["intercept"]).text:
@@ -42,6 +40,13 @@ def upgrade(record: Record) -> None:
     renamed |= zip(map(":".join, old_terms), map(":".join, formula["terms"]), strict=True)
     record["coefficients"] = list(names)
     _rename_in_priors(record, {loosely(old): new for old, new in renamed.items() if old != new})
+
+
+def _add_later_keys(record: Record) -> None:
+    record |= {"dayfirst": {}, "reading": []}
+    record["formula"]["excepted"] = []
+    if record["rows"]:
+        record["rows"]["times"] = {}
 
 
 def _label(old: str, columns: list[str]) -> str:
