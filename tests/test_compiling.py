@@ -3,6 +3,7 @@
 import errno
 import importlib
 import os
+import subprocess
 import sys
 
 import numba
@@ -63,3 +64,21 @@ def test_nowhere_to_keep_a_cache(folder, monkeypatch):
     (folder / "__pycache__").touch()  # a file, in which not even root can make another
     monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "__pycache__"))
     assert [run_afresh(), run_afresh()] == [(12, False), (12, False)]
+
+
+@pytest.mark.calibration
+def test_a_cut_cache_of_pytensors(tmp_path):
+    def python(code):
+        command = [sys.executable, "-c", f"import bayesreg as br, preliz as pz; {code}"]
+        environment = os.environ | {"PYTENSOR_FLAGS": f"base_compiledir={tmp_path}"}
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+    nuts = "print(br.Model('time ~ dose', br.datasets.allergy()).fit('nuts', seed=1))"
+    prior = "br.Prior(slopes=pz.Laplace(0, 1))"
+    expected = python(f"{nuts}; {prior}").stdout
+    for path in tmp_path.rglob("*.nbc"):
+        os.truncate(path, 100)
+    again = python(f"{nuts}; {prior}")
+    assert "Posterior by NUTS" in expected
+    assert again.stdout == expected
+    assert "BayesregError: PreliZ cannot use its compiled code" in again.stderr

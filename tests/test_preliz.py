@@ -128,10 +128,17 @@ def test_nuts_says_so_when_steps_in_a_density_hold_it_back():
         br.rpo(X, Y, prior=prior).fit(seed=1, draws=2500, target_accept=0.95)
 
 
-def test_a_gap_that_nuts_cannot_cross_is_refused():
-    apart = pz.Mixture([pz.Uniform(2, 3), pz.Uniform(0, 1)], [1, 1])
-    with pytest.raises(br.BayesregError, match="no mass between 1 and 2"):
-        br.rpo(X, Y, prior=br.Prior(slopes=apart)).fit()
+@pytest.mark.parametrize(
+    "components",
+    [
+        [pz.Normal(2, 0.05), pz.Normal(-1, 0.05)],
+        pytest.param([pz.Uniform(2, 3), pz.Uniform(0, 1)], marks=pytest.mark.calibration),
+    ],
+    ids=["valley", "gap"],
+)
+def test_a_mixture_that_nuts_cannot_cross_is_refused(components):
+    with pytest.raises(br.BayesregError, match="no mass between its components"):
+        br.rpo(X, Y, prior=br.Prior(slopes=pz.Mixture(components, [1, 1]))).fit()
 
 
 @pytest.mark.parametrize(

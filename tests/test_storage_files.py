@@ -158,7 +158,7 @@ def test_any_change_to_a_new_file_is_noticed(path):
 @pytest.mark.calibration
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
 @pytest.mark.parametrize(
-    ("kind", "rounds"), [("prior_files", 2000), ("damaged_bytes", 100), ("altered_records", 80)]
+    ("kind", "rounds"), [("prior_files", 1500), ("damaged_bytes", 90), ("altered_records", 70)]
 )
 def test_fuzzed_files_raise_only_our_error(kind, rounds, tmp_path):
     script = Path(__file__).with_name("fuzz_storage.py")

@@ -6,12 +6,14 @@ small samples. Any location and width would leave the posterior as it is: the de
 worked out from the data's factor and the prior, not taken from the exact engine.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import nutpie
 import pymc as pm
+import pytensor
 import pytensor.tensor as pt
 
 from bayesreg.data.reduction import triangle
@@ -31,9 +33,12 @@ _ARVIZ_NAMES = {"depth": "tree_depth", "logp": "lp", "mean_tree_accept": "accept
 def sample(
     problem: Problem, rng: np.random.Generator, chains: int, draws: int, tune: int, accept: float
 ) -> Draws:
+    for each in problem.prior.others.values():
+        preliz_variables.require_crossable(each)
+    if isinstance(problem.prior.variance, OtherVariance):
+        preliz_variables.require_crossable(problem.prior.variance.distribution)
     whitened = not problem.prior.others
-    with preliz_calls.pytensor_lock:
-        compiled = _compiled(problem) if whitened else _compiled_with_others(problem)
+    compiled = _compile(_compiled_whitened if whitened else _compiled_with_others, problem)
     # Left to wait by itself, nutpie would answer Ctrl-C with the draws made so far.
     sampler = nutpie.sample(
         compiled,
@@ -125,7 +130,16 @@ def _log_likelihood(residuals: Any, n: Any, rss: Any, t: Any, df: DfPrior | None
     return -(n * t + (rss + (residuals**2).sum()) * pt.exp(-t)) / 2
 
 
-def _compiled(problem: Problem) -> Any:
+def _compile(compiler: Callable[[Problem], Any], problem: Problem) -> Any:
+    with preliz_calls.pytensor_lock:
+        try:
+            return compiler(problem)
+        except preliz_calls.CACHE_FAULTS:
+            with pytensor.config.change_flags(numba__cache=False):
+                return compiler(problem)
+
+
+def _compiled_whitened(problem: Problem) -> Any:
     size, variance = max(len(problem.normal_twin.rotation.d), _LEAST_SIZE), problem.prior.variance
     if isinstance(variance, OtherVariance):
         model = whitened_model(size, problem.df_prior, variance)

@@ -18,6 +18,8 @@ from bayesreg.errors import BayesregError
 from bayesreg.priors import preliz_calls
 from bayesreg.priors.distributions import describe, family_of
 
+_DEEPEST_VALLEY = 5.0  # in log density: two like Normals may lie 6.7 sds apart
+
 
 def declare(name: str, distribution: Any) -> Any:
     """A variable of the current model."""
@@ -33,7 +35,7 @@ def declare(name: str, distribution: Any) -> Any:
         logp=lambda value: log_density(distribution, value),
         random=random,
         support_point=lambda variable, _: pt.full_like(variable, centre),
-        default_transform=_to_real_line(*support(distribution)),
+        default_transform=_to_real_line(*np.array(distribution.support, dtype=float)),
     )
 
 
@@ -46,21 +48,20 @@ def log_density(distribution: Any, value: Any) -> Any:
     return pt.switch(inside, _formula(distribution, harmless), -np.inf)
 
 
-def support(distribution: Any) -> tuple[float, float]:
-    """The interval that a sampler moves in. It must have no gap, which a chain cannot cross."""
-    if family_of(distribution) == "Mixture":
-        first, *others = sorted(map(support, distribution.dist))
-        reach = first[1]
-        for lower, upper in others:
-            if lower > reach:
-                raise BayesregError(
-                    f"{describe(distribution)} has no mass between {reach:g} and {lower:g}, and "
-                    "NUTS cannot cross such a gap. Let the components overlap, or fit one model "
-                    "under each."
-                )
-            reach = max(reach, upper)
-    lower, upper = np.array(distribution.support, dtype=float)
-    return lower, upper
+def require_crossable(distribution: Any) -> None:
+    """Refuse a mixture whose components a chain could not pass between. It would look healthy."""
+    if family_of(distribution) != "Mixture":
+        return
+    medians = np.unique([_median(each) for each in distribution.dist])
+    between = np.append(np.linspace(medians[:-1], medians[1:], 1000, axis=1), medians[-1])
+    height = preliz_calls.log_density(distribution, between)
+    left_peak, right_peak = np.maximum.accumulate(height), np.maximum.accumulate(height[::-1])[::-1]
+    if (height < np.minimum(left_peak, right_peak) - _DEEPEST_VALLEY).any():
+        raise BayesregError(
+            f"{describe(distribution)} has next to no mass between its components, "
+            "and NUTS cannot cross from one side to the other. Let the components overlap, or fit "
+            "one model under each."
+        )
 
 
 def _formula(distribution: Any, value: Any) -> Any:

@@ -120,7 +120,7 @@ def _of_several_kinds(prior: ResolvedPrior, unit: Any) -> Any:
     start = prior.with_normal_stand_ins().mean
     lower, upper = np.full(len(start), -np.inf), np.full(len(start), np.inf)
     for j, each in prior.others.items():
-        lower[j], upper[j] = preliz_variables.support(each)
+        lower[j], upper[j] = each.support
     to_xi = prior.whiten(np.eye(len(start)))
     volume = prior.log_volume + len(prior.root) * np.log(2 * np.pi) / 2
 

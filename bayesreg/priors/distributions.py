@@ -213,6 +213,8 @@ def _require_mass(truncated: Any) -> None:
 def _require_spread(distribution: Any) -> None:
     try:
         lower, median, upper = preliz_calls.quantiles(distribution, [0.25, 0.5, 0.75]).ravel()
+    except BayesregError:
+        raise
     except (ValueError, RuntimeError, ArithmeticError):  # from the root finder behind some families
         lower = median = upper = np.nan
     if not (-MAGNITUDE < lower <= median <= upper < MAGNITUDE and lower < upper):

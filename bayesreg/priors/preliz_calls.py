@@ -1,29 +1,35 @@
 """Numbers from a PreliZ distribution, safe to ask for from any thread."""
 
+import pickle
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from bayesreg.arrays import Array
+from bayesreg.errors import BayesregError
 
 # PyTensor compiles with process-wide settings, and a function that it has compiled, as each of
 # PreliZ's is, keeps its arguments in one shared place. So threads must take turns.
 pytensor_lock = threading.RLock()
+# What comes of PyTensor's cache of compiled code when a file is cut off, or the disk is full.
+CACHE_FAULTS = (OSError, EOFError, pickle.UnpicklingError)
 
 
 def log_density(distribution: Any, values: Any) -> Array:
-    with pytensor_lock, np.errstate(all="ignore"):
+    with _turn():
         return np.asarray(distribution.logpdf(values))
 
 
 def share_below(distribution: Any, value: float) -> float:
-    with pytensor_lock, np.errstate(all="ignore"):
+    with _turn():
         return float(distribution.cdf(float(value)))
 
 
 def quantiles(distribution: Any, levels: Any) -> Array:
-    with pytensor_lock, np.errstate(all="ignore"):
+    with _turn():
         return np.asarray(distribution.ppf(levels))
 
 
@@ -36,5 +42,19 @@ def draw(distribution: Any, rng: np.random.Generator, size: int) -> Array:
             return components[chosen, np.arange(size)]
         case "InverseGamma":  # PreliZ makes a deprecated call, which warns
             return np.asarray(distribution.beta / rng.gamma(distribution.alpha, size=size))
-    with pytensor_lock:
+    with _turn():
         return np.asarray(distribution.rvs(size, random_state=rng))
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    try:
+        with pytensor_lock, np.errstate(all="ignore"):
+            yield
+    except CACHE_FAULTS as error:
+        import pytensor
+
+        raise BayesregError(
+            f"PreliZ cannot use its compiled code in {pytensor.config.base_compiledir} ({error}). "
+            "Delete that folder, check that the disk has room, and start Python again."
+        ) from error
