@@ -131,7 +131,7 @@ def test_python_spells_options_too(data):
 
 
 def test_a_column_named_pi_comes_before_the_constant(data):
-    found = design_matrix(br.Model("y ~ 0 + I(pi * x)", data.assign(pi=data.z)))
+    found = design_matrix(br.Model("y ~ 0 + I(pi * x)", data.assign(pi=data.z), weights="pi"))
     np.testing.assert_array_equal(found.iloc[:, 0], data.z * data.x)
 
 

@@ -108,7 +108,7 @@ class Design:
 
     @cached_property
     def empty_cells(self) -> str:
-        """A sentence that names the combinations of levels that no row has, if any are missed."""
+        """A sentence that names the combinations of levels that no row has, if there are any."""
         with suppress(BayesregError):  # without the rows, only the columns can be named
             if not self.system.full_rank:
                 return empty_cells(self.coding, self.source.tables())

@@ -71,8 +71,13 @@ class Formula:
         return tuple(dict.fromkeys(part for each in expressions for part in each.walk()))
 
 
-def parse(text: object, available: Callable[[], Sequence[Any]] = list) -> Formula:
-    """Read `text`. The `available` columns are asked for only if a dot or `pi` depends on them."""
+def parse(
+    text: object, available: Callable[[], Sequence[Any]] = list, weights: str | None = None
+) -> Formula:
+    """Read `text`, in which a dot stands for the columns other than the left side's and `weights`.
+
+    The `available` columns are asked for only if a dot or a constant such as `pi` depends on them.
+    """
     if not isinstance(text, str):
         raise BayesregError(
             f"The formula comes first, as text such as 'y ~ x'; got {type(text).__name__}."
@@ -82,7 +87,7 @@ def parse(text: object, available: Callable[[], Sequence[Any]] = list) -> Formul
     text = text.strip()
     try:
         columns = tuple(map(str, available())) if _depends_on_columns(text) else ()
-        return _parse(text, columns)
+        return _parse(text, columns, weights)
     except RecursionError:
         raise unreadable(text, "its operations are nested too deeply") from None
 
@@ -94,13 +99,14 @@ def _depends_on_columns(text: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _parse(text: str, available: tuple[str, ...]) -> Formula:
+def _parse(text: str, available: tuple[str, ...], weights: str | None) -> Formula:
     left, right = _sides(text)
     reader = FactorReader(available)
     response = reader.read(left)
     if not response.variables or response.operation in ("C", "offset", *bases.OPTIONS):
         raise BayesregError(f"The response must be one column of numbers; got {response.label}.")
-    expander = Expander(reader, [name for name in available if name not in response.variables])
+    dot = [name for name in available if name not in (*response.variables, weights)]
+    expander = Expander(reader, dot)
     expanded = expander.expand(right)
     terms, offsets = [], []
     for term in expanded.listed:

@@ -1,9 +1,7 @@
 """From what users hand over (a table, a path, a Dask frame, or arrays) to a Design."""
 
-import operator
 import os
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,14 +12,15 @@ import pandas as pd
 
 from bayesreg import limits
 from bayesreg.arrays import blocks
-from bayesreg.data import disguises, tables
+from bayesreg.data import tables
 from bayesreg.data.columns import Columns, gather, require_columns, select
 from bayesreg.data.dates import order_shown
 from bayesreg.data.design import GIVEN_WEIGHTS, Design
 from bayesreg.data.formula import Formula, parse
 from bayesreg.data.provenance import order_read, reading_of
 from bayesreg.data.rows import Rows
-from bayesreg.data.sources import InMemory, Partitioned, Selection, Source, Streamed
+from bayesreg.data.sources import InMemory, Partitioned, Selection, Streamed
+from bayesreg.data.streaming import streamed_design
 from bayesreg.data.values import one_dimensional
 from bayesreg.errors import BayesregError
 
@@ -53,38 +52,16 @@ def from_formula(text: str, data: Any, weights: Any, reading: Mapping[str, Any])
         source = InMemory(select(data, names, formula.labels, extra, dates).complete())
         design = Design.of(formula, source, GIVEN_WEIGHTS if extra else named)
     elif is_path:
-        design = _streamed(formula, partial(Streamed, Path(data), dict(reading)), selection, named)
+        batches = partial(Streamed, Path(data), dict(reading))
+        design = streamed_design(formula, batches, selection, named)
     else:
         require_columns(names, list(data.columns))
-        design = _streamed(formula, partial(Partitioned, data), selection, named)
+        design = streamed_design(formula, partial(Partitioned, data), selection, named)
 
     record = design.source.reading if isinstance(design.source, Streamed) else reading_of(data)
     dayfirst = {name: order_read(name, record) for name in dates}
     dayfirst |= {name: order for name, order in dates.items() if order is not None}
     return replace(design, dayfirst=dayfirst, reading=record) if dates or record else design
-
-
-def _streamed(
-    formula: Formula,
-    source_of: Callable[[Selection], Source],
-    selection: Selection,
-    weights: str | None,
-) -> Design:
-    """One batch of text may look like numbers, so it is the whole column that is then judged."""
-    try:
-        return Design.of(formula, source_of(selection), weights)
-    except disguises.DisguisedColumn as error:
-        name = error.column
-        alone = source_of(Selection([name], frozenset([name]), {}))
-        if not disguises.is_words(name, alone.fold(partial(_tally, name), operator.add)):
-            raise
-    trusted = replace(selection, labels=selection.labels | {name})
-    return _streamed(formula, source_of, trusted, weights)
-
-
-def _tally(name: str, table: Columns) -> Counter[str]:
-    values = table.values[name]
-    return disguises.tally(values) if isinstance(values, pd.Categorical) else Counter()
 
 
 def _dayfirst(name: str, data: Any, reading: Mapping[str, Any]) -> bool | None:
@@ -109,7 +86,7 @@ def _dayfirst(name: str, data: Any, reading: Mapping[str, Any]) -> bool | None:
 def parse_for(text: str, data: Any, weights: Any, reading: Mapping[str, Any]) -> Formula:
     """The formula, with a dot standing for the data's columns other than the weights."""
     named = weights if isinstance(weights, str) else None
-    formula = parse(text, lambda: [name for name in _available(data, reading) if name != named])
+    formula = parse(text, lambda: _available(data, reading), weights=named)
     if formula.excepted:
         require_columns(formula.excepted, _available(data, reading))
     return formula
@@ -160,9 +137,7 @@ def as_table(new: Any, design: Design, *, with_response: bool = False) -> Any:
         weights = (
             [design.weights_column] if design.weights_column in files.column_names(new) else []
         )
-        orders = set(design.dayfirst.values()) - {None}
-        dayfirst = orders.pop() if len(orders) == 1 else None
-        return files.read_table(new, columns=[*names, *weights], dayfirst=dayfirst)
+        return files.read_table(new, columns=[*names, *weights])
     if with_response:
         return new
     tables.require_in_memory("The new data", new)
