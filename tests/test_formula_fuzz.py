@@ -14,6 +14,7 @@ import pytest
 import bayesreg as br
 
 FOLDER = Path(__file__).parent / "fixtures" / "r_formulas"
+# The seconds are the processor's, so that a busy machine does not fail the test.
 TRIALS, SECONDS_EACH, SECONDS, MEGABYTES = 5_000, 3, 60, 500
 PIECES = [
     *"yxzghktd.~+-*/:^|&!<>=%,()[]{}`'\"\\$#;_0129 \n\0²é−\ud800",
@@ -59,7 +60,7 @@ def fuzz(seed, trials):
 def test_mutated_formulas_give_a_model_or_our_own_error():
     """In a process of its own, which can be stopped if it hangs and has its own peak of memory."""
     command = [sys.executable, "-W", "error::RuntimeWarning", __file__]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
     assert done.returncode == 0, done.stderr
     accepted, megabytes = map(int, done.stdout.split())
     assert TRIALS / 20 < accepted < TRIALS / 2
@@ -67,6 +68,7 @@ def test_mutated_formulas_give_a_model_or_our_own_error():
 
 
 if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
     accepted = fuzz(0, TRIALS)
