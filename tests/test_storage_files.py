@@ -202,7 +202,7 @@ def test_a_newer_format(path):
 
 def test_a_formula_from_a_file_meets_the_allow_list(path):
     marker = path.with_name("marker")
-    rewrite(path, "time ~ scale(dose)", f"time ~ open('{marker.as_posix()}', 'w')")
+    rewrite(path, "scale(dose)", f"open('{marker.as_posix()}', 'w')")
     with pytest.raises(br.BayesregError, match=r"cannot call open\(\)"):
         br.load(path)
     assert not marker.exists()

@@ -217,10 +217,11 @@ def _require_spread(distribution: Any) -> None:
         raise
     except (ValueError, RuntimeError, ArithmeticError):  # from the root finder behind some families
         lower = median = upper = np.nan
-    if not (-MAGNITUDE < lower <= median <= upper < MAGNITUDE and lower < upper):
+    # The upper quartile is left free, since that of a vague LogNormal is vast.
+    if not (-MAGNITUDE < lower <= median < MAGNITUDE and lower < upper):
         raise BayesregError(
             f"The parameters of {describe(distribution)} are out of range: its quartiles must "
-            "differ, and lie within ±1e100."
+            "differ, and the first two must lie within ±1e100."
         )
 
 
