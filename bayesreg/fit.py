@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self, cast
 
@@ -10,14 +10,17 @@ import numpy as np
 import pandas as pd
 
 from bayesreg.analyses import (
+    bayes_factors,
     checks,
     comparison,
     estimates,
     evidence,
     leave_one_out,
     prediction,
+    r_squared,
     remarks,
 )
+from bayesreg.analyses.bayes_factors import BayesFactor
 from bayesreg.analyses.estimates import Quantity
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.data import inputs
@@ -88,7 +91,7 @@ class Fit(Printable):
 
     def rope(self, term: Quantity, lower: float, upper: float) -> Table:
         """The mass below, inside and above a region of practical equivalence."""
-        return estimates.rope(self._marginal(term), estimates.label(term), lower, upper)
+        return estimates.rope(partial(self.probability, term), estimates.label(term), lower, upper)
 
     def contrast(self, weights: Quantity, prob: float = 0.95, *, hdi: bool = False) -> Table:
         """The posterior of a weighted sum of coefficients, such as `{"a": 1, "b": -1}`."""
@@ -98,9 +101,18 @@ class Fit(Printable):
         """The marginal posterior density, at the given points or over its whole range."""
         return estimates.density(self._marginal(term), estimates.label(term), at)
 
-    def r2(self, prob: float = 0.95) -> Table:
-        """Bayesian R², from the draws: the fitted values' share of the modelled variance."""
-        return estimates.estimate(estimates.r_squared(self.problem, self.draws), "r2", prob)
+    def r2(self, prob: float = 0.95, *, kind: str = "residual") -> Table:
+        """The share of the response's variance that the model accounts for, from the draws.
+
+        Parameters
+        ----------
+        prob : float
+            The interval's probability.
+        kind : {"residual", "gelman"}
+            1 − var(errors)/var(y), which is about 0 for predictors that are noise; or Gelman's
+            Bayesian R², the fitted values' share of the modelled variance, which never is.
+        """
+        return r_squared.table(self._replicates, prob, kind)
 
     def predict(
         self,
@@ -134,18 +146,34 @@ class Fit(Printable):
         from bayesreg.analyses import elpd
 
         self.problem.design.require_density("Leave-one-out")
-        return elpd.for_arviz(self._left_out, self.draws.size)
+        return elpd.for_arviz(self._left_out, self.draws.size, self.problem.design.formula)
 
     def log_evidence(self) -> float:
         """log p(y), on the scale of the response column."""
         self.problem.design.require_density("The evidence")
         return evidence.log_evidence(self.problem)
 
-    def bayes_factor(self, term: str, *, log: bool = False) -> float:
-        """BF₁₀ for keeping a term. `"Intercept"` sets RLS against RPO."""
-        value = evidence.log_bayes_factor(self.problem, term)
-        with np.errstate(over="ignore"):
-            return value if log else float(np.exp(value))
+    def bayes_factor(self, term: str, *, log: bool = False) -> BayesFactor:
+        """BF₁₀ for keeping a term or a coefficient. `"Intercept"` sets RLS against RPO.
+
+        A stated prior is used as it is. Where the prior was left to the default, the test has a
+        prior of its own, and takes in the interactions that hold the term.
+
+        Parameters
+        ----------
+        term : str
+            A term such as `"group"`, or one coefficient.
+        log : bool
+            Give the natural logarithm, as a factor past 10³⁰⁸ needs.
+
+        Returns
+        -------
+        float
+            Its `repr`, `.tested` and `.prior` say what was tested, and under which prior.
+        """
+        factor = bayes_factors.log_bayes_factor(self.problem, term)
+        bayes_factors.warn_if_superseded(self.problem, factor)
+        return factor if log else factor.exp()
 
     def check(self, statistics: checks.Statistics = None) -> checks.Checks:
         """Posterior predictive checks, and the influential rows.
@@ -154,7 +182,7 @@ class Fit(Printable):
             statistics: further checks, each a function of the response's values: one, a list, or a
                 dict by name.
         """
-        return checks.check(self._replicates, self._left_out, checks.named(statistics))
+        return checks.check(self.problem, self._left_out, lambda: self._steady, statistics)
 
     def row_weights(self) -> pd.Series:
         """How much each row counts under Student-t errors: about 1, and near 0 for an outlier."""
@@ -193,7 +221,7 @@ class Fit(Printable):
         how = (
             "Exact posterior" if self.method == "exact" else f"Posterior by {ENGINES[self.method]}"
         )
-        remarked = [remarks.dropped_rows(self.problem.design), *self._outliers()]
+        remarked = [*remarks.on_the_rows(self.problem.design), *self._outliers()]
         warned = (f"Warning: {each}" for each in self.warnings)
         return [
             f"{how} of {self.model.description()}",
@@ -205,6 +233,12 @@ class Fit(Printable):
     @cached_property
     def _replicates(self) -> Replicates:
         return Replicates(self.problem, self.draws, self.seed)
+
+    @cached_property
+    def _steady(self) -> Replicates:
+        """Draws that are the same whatever this fit's engine and seed."""
+        settings = Settings(self.problem.engine("auto"), seed=0)
+        return Replicates(self.problem, self.model._draw(settings), settings.seed)
 
     @cached_property
     def _left_out(self) -> pd.DataFrame:
@@ -245,5 +279,5 @@ def compare(fits: Mapping[str, Fit]) -> Table:
             'compare takes two or more fits by name: {"RLS": a.fit(), "RPO": b.fit()}.'
         )
     comparison.require_same_data({name: fit.problem.design for name, fit in fits.items()})
-    pointwise = {name: fit._left_out["elpd"].to_numpy() for name, fit in fits.items()}
+    pointwise = {name: fit._left_out for name, fit in fits.items()}
     return comparison.compare({name: fit.problem for name, fit in fits.items()}, pointwise)

@@ -120,7 +120,9 @@ class Model(Printable):
         concerns = [*remarks.warnings(self.problem), *([" ".join(faults)] if faults else [])]
         for concern in concerns:
             warn(concern)
-        return Fit(self, draws, settings, concerns)
+        return Fit(
+            self, draws, settings, [*remarks.reading_concerns(self.problem.design), *concerns]
+        )
 
     def _draw(self, settings: Settings) -> Draws:
         return run(self.problem, settings)
@@ -205,7 +207,8 @@ class Model(Printable):
         Args:
             priors: the priors to try, as a list or a dict by name.
             scales: in their place, multiples of the slopes' prior sd. By default, 0.01 to 100.
-            term: the coefficient. By default, the first slope.
+            term: a coefficient, by default the first slope. For a term with several, the Bayes
+                factor is for them all, and the estimate for the first.
             elpd: `False` leaves out the one column that needs a pass over the rows.
         """
         return sensitivity.sweep(self.problem, scales, priors, term, prob, elpd)
@@ -221,8 +224,9 @@ class Model(Printable):
             raise AttributeError(f"A Model has no attribute {name!r}.{hint}")
 
     def parts(self) -> list[Part]:
-        dropped = remarks.dropped_rows(self.problem.design)
-        return [f"Model: {self.description()}", *filter(None, [dropped]), self.prior.table()]
+        design = self.problem.design
+        said = [*remarks.on_the_rows(design), *remarks.reading_concerns(design)]
+        return [f"Model: {self.description()}", *said, self.prior.table()]
 
     def description(self) -> str:
         """The formula, the rows and the errors, in a line."""
@@ -253,6 +257,6 @@ def rpo(
 
 def _stated(design: Design, prior: AnyPrior, errors: StudentT | None) -> Problem:
     problem = Problem.of(design, prior, errors)
-    for remark in filter(None, [remarks.dropped_rows(design), remarks.lookalike_levels(design)]):
+    for remark in remarks.on_the_data(design):
         warn(remark)
     return problem

@@ -128,3 +128,26 @@ def test_awkward_names_and_labels_survive_netcdf(tmp_path):
             "chain",
             "g",
         ]
+
+
+def test_each_group_and_printout_names_its_scale():
+    fit = br.Model("log(time) ~ dose", br.datasets.allergy()).fit(seed=1, draws=50)
+    groups = ("observed_data", "posterior_predictive", "prior_predictive", "log_likelihood")
+    assert [fit.idata[each].y.attrs["scale"] for each in groups] == ["log(time)"] * 3 + ["time"]
+    assert "On the scale of time: the Jacobian of log(time) is included." in repr(fit.loo())
+    plain = br.Model("time ~ dose", br.datasets.allergy()).fit()
+    assert "on the scale of time" in repr(br.compare({"log": fit, "plain": plain}))
+
+
+@pytest.mark.filterwarnings("ignore:In a future version of xarray the default value for coords")
+@pytest.mark.parametrize("group", ["posterior_predictive", "predictions"])
+def test_draws_on_different_scales_are_not_pooled(group):
+    plain, origin, logged = (
+        br.Model(formula, br.datasets.allergy()).fit(seed=1, draws=50).predict_draws([4, 5])
+        for formula in ("time ~ dose", "time ~ 0 + dose", "log(time) ~ dose")
+    )
+    assert list(az.weight_predictions([plain, origin], group=group)[group].data_vars) == ["y"]
+    with pytest.raises(br.BayesregError, match=r"different scales, time, log\(time\)"):
+        az.weight_predictions([plain, logged], group=group)
+    assert abs((np.exp(logged[group].y) - plain[group].y).median()) < 2
+    assert len(az.summary(logged, group=group)) == logged[group].sizes["obs"]

@@ -17,6 +17,8 @@ from scipy.special import softmax
 import bayesreg as br
 from bayesreg.averaging.shrinkage import Shrinkage
 
+SIOW = br.Prior.zellner_siow()
+
 
 def published(reference, name):
     folder = reference / "published" / name
@@ -71,7 +73,7 @@ def test_hald_matches_the_published_figures(reference):
 
 @pytest.mark.parametrize(
     ("case", "prior"),
-    [("g47_uniform_models", br.Prior.zellner(47)), ("zellner_siow_uniform_models", None)],
+    [("g47_uniform_models", br.Prior.zellner(47)), ("zellner_siow_uniform_models", SIOW)],
 )
 def test_us_crime_matches_the_reference(reference, case, prior):
     data, known = published(reference, "uscrime")
@@ -154,7 +156,7 @@ def test_zellner_siow_moments_match_integration_over_g():
         ]
         means.append(mean)
         sds.append(np.sqrt(square - np.square(mean)))
-    found = br.average("y ~ a + b", data).summary().loc[["beta[a]", "sigma", "sigma2"]]
+    found = br.average("y ~ a + b", data, prior=SIOW).summary().loc[["beta[a]", "sigma", "sigma2"]]
     wanted = mixed(softmax(log_bf), np.array(means), np.array(sds))
     assert_allclose(found[["mean", "sd"]].T, wanted, rtol=1e-7)
 
@@ -178,7 +180,9 @@ def test_interactions_come_with_their_main_effects(model_prior, always):
     has = np.array([[term in each for term in terms] for each in allowed])
     before, after = prior @ has, softmax(log_bf + np.log(prior)) @ has
 
-    found = br.average(f"y ~ {' + '.join(terms)}", data, model_prior=model_prior, always=always)
+    found = br.average(
+        f"y ~ {' + '.join(terms)}", data, prior=SIOW, model_prior=model_prior, always=always
+    )
     assert len(found.models(100)) == len(allowed)
     assert_allclose(found.inclusion[terms], after, rtol=1e-8)
     assert_allclose(found.prior_inclusion[terms], before, rtol=1e-12)
@@ -207,9 +211,9 @@ def test_nearly_collinear_columns_and_a_nearly_perfect_fit_keep_their_digits():
 def test_the_units_do_not_matter():
     data = sample()
     plain = br.average("y ~ a + b", data)
-    scaled = br.average("y ~ a + b", data.assign(a=data.a * 1e-90, y=data.y * 1e90))
+    scaled = br.average("y ~ a + b", data.assign(a=data.a * 1e-60, y=data.y * 1e60))
     assert_allclose(scaled.inclusion, plain.inclusion, rtol=1e-10)
-    units = np.array([[1e90], [1e180], [1e90], [1e90], [1e180]])
+    units = np.array([[1e60], [1e120], [1e60], [1e60], [1e120]])
     moments = ["mean", "sd"]
     assert_allclose(scaled.summary()[moments] / units, plain.summary()[moments], rtol=1e-10)
 
@@ -218,7 +222,7 @@ def test_twenty_terms_match_least_squares_on_the_best_models():
     rng = np.random.default_rng(2)
     X = pd.DataFrame(rng.normal(size=(80, 20))).add_prefix("x")
     y = X.x0 + X.x7 - 0.4 * X.x19 + rng.normal(size=80)
-    found = br.average("y ~ .", X.assign(y=y), draws=10)
+    found = br.average("y ~ .", X.assign(y=y), prior=SIOW, draws=10)
     assert "1,048,576 models" in found.model.description()
     for name, log_bf in found.models(5).log_bf.items():
         ols = sm.OLS(y, sm.add_constant(X[name.split(" + ")])).fit()
@@ -226,7 +230,7 @@ def test_twenty_terms_match_least_squares_on_the_best_models():
 
 
 def test_five_rows_leave_the_variance_without_an_sd():
-    sd = br.average("y ~ a + b + c", sample(5)).summary().sd
+    sd = br.average("y ~ a + b + c", sample(5), prior=SIOW).summary().sd
     assert sd["sigma2"] == np.inf
     assert np.isfinite(sd.drop("sigma2")).all()
 

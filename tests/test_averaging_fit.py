@@ -42,7 +42,7 @@ def assert_share(found, wanted):
     assert_array_equal(abs(found - wanted) <= 4 * np.sqrt(wanted * (1 - wanted) / SIZE), True)
 
 
-@pytest.mark.parametrize("prior", [None, br.Prior.zellner(2)])
+@pytest.mark.parametrize("prior", [None, br.Prior.zellner(2), br.Prior.zellner_siow()])
 def test_draws_have_the_exact_moments_and_inclusion(data, prior):
     found = br.average("y ~ a + b + group", data[:14], prior=prior, draws=SIZE // 4, seed=1)
     posterior, summary = found.posterior, found.summary()
@@ -78,6 +78,22 @@ def test_a_term_left_out_is_on_neither_side_of_zero(averaged, parts):
         wanted = sum(p * fit.probability("b", **side) for p, fit in having)
         assert_share(averaged.probability("b", **side), wanted)
     assert_share(averaged.probability("b", -1e-12, 1e-12), 1 - averaged.inclusion["b"])
+
+
+def test_rope_leaves_the_mass_at_zero_on_neither_side(averaged):
+    table = averaged.rope("b", -0.1, 0)
+    expected = [averaged.probability("b", *ends) for ends in [(None, -0.1), (-0.1, 0), (0, None)]]
+    assert table.iloc[0].tolist() == expected
+    assert_share(sum(expected), averaged.inclusion["b"])
+    assert "does not decide" in repr(table)
+    assert "is at exactly 0" in repr(table)
+
+
+def test_terms_and_levels_are_read_as_a_plain_fit_reads_them(data):
+    found = br.average("y ~ a + I(a**2)", data)
+    assert found.bayes_factor("I(a^2)") == found.bayes_factor("beta[I(a ** 2)]")
+    with pytest.warns(br.BayesregWarning, match="both 'P' and 'p'"):
+        br.average("y ~ a + group", data.replace({"q": "P"}))
 
 
 def test_the_density_leaves_out_the_spike(averaged):

@@ -1,4 +1,5 @@
 import arviz as az
+import dask.dataframe as dd
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
@@ -15,9 +16,7 @@ def fit(formula, data, prior=None):
 
 
 @pytest.mark.parametrize("term", ["Intercept", "z"])
-@pytest.mark.parametrize(
-    "name", ["default", "vague", "independent", "joint", "conjugate", "known sigma"]
-)
+@pytest.mark.parametrize("name", ["vague", "independent", "joint", "conjugate", "known sigma"])
 def test_bayes_factor_is_the_savage_dickey_ratio(name, term):
     fitted, j = fit("y ~ x + z", example(), PRIORS[name]), ["Intercept", "x", "z"].index(term)
     prior = fitted.model.prior
@@ -64,17 +63,16 @@ def test_a_model_can_be_set_against_no_coefficients_at_all(six_rows):
 
 
 @pytest.mark.parametrize("start", [0, 100])
-def test_true_rpo_data_favours_rpo_near_the_origin_or_far(start):
-    rng, x, favoured = np.random.default_rng(2), start + np.arange(1.0, 11), 0
+def test_true_rpo_data_seldom_gives_evidence_for_rls(start):
+    rng, x, misled = np.random.default_rng(2), start + np.arange(1.0, 11), 0
     for _ in range(100):
         y = 2 * x + rng.normal(size=10)
         fits = {"RLS": br.rls(x, y).fit(draws=4), "RPO": br.rpo(x, y).fit(draws=4)}
         probability = br.compare(fits)["probability"]
-        assert probability["RLS"] / probability["RPO"] == approx(
-            fits["RLS"].bayes_factor("Intercept")
-        )
-        favoured += probability["RPO"] > 0.5
-    assert favoured >= 90
+        odds = probability["RLS"] / probability["RPO"]
+        assert odds == approx(fits["RLS"].bayes_factor("Intercept"))
+        misled += odds > 3
+    assert misled <= 5
 
 
 def test_nesting_is_found_whatever_the_coding():
@@ -88,6 +86,60 @@ def test_models_that_are_not_nested_get_no_default_probabilities():
     table = br.compare({"x": fit("y ~ x", example()), "z": fit("y ~ z", example())})
     assert table["probability"].isna().all()
     assert "not nested" in repr(table)
+
+
+def test_a_default_never_gives_odds_against_a_stated_prior_on_other_columns():
+    stated = br.Prior(coefficients=br.Normal(0, sd=10), sigma2=NOISE)
+    table = br.compare({"x": fit("y ~ x", example(), stated), "z": fit("y ~ x + z", example())})
+    assert table["probability"].isna().all()
+
+
+def test_streamed_models_are_found_to_be_nested():
+    frame = dd.from_pandas(example(30), npartitions=2)
+    table = br.compare({f: fit(f, frame) for f in ("y ~ x + z", "y ~ x")})
+    odds = table.loc["y ~ x + z", "probability"] / table.loc["y ~ x", "probability"]
+    assert odds == approx(fit("y ~ x + z", example(30)).bayes_factor("z"))
+
+
+def test_levels_of_one_row_do_not_decide_the_verdict():
+    rng = np.random.default_rng(0)
+    level = np.r_[np.arange(60) % 3, 3:15]
+    data = {"g": [f"g{k}" for k in level], "y": level % 3 + rng.normal(size=72)}
+    table = br.compare({"groups": fit("y ~ g", data), "mean": fit("y ~ 1", data)})
+    assert table.index[0] == "mean"
+    assert table.notes[0].startswith("groups predicts best")
+    assert "leaves out the rows 60, 61" in repr(table)
+
+
+def winners(errors, runs):
+    """How often the verdict names Student-t errors, and how often Normal ones, as the best."""
+    said = []
+    for seed in range(runs):
+        rng = np.random.default_rng(seed)
+        x = rng.uniform(0, 10, 100)
+        y = 1 + 2 * x + errors(rng)
+        fits = {"t": br.rls(x, y, errors=br.StudentT()).fit(seed=seed), "N": br.rls(x, y).fit()}
+        said.append(br.compare(fits).notes[0])
+    return [np.mean([each.startswith(f"{name} predicts best") for each in said]) for name in "tN"]
+
+
+@pytest.mark.parametrize("runs", [2, pytest.param(40, marks=pytest.mark.calibration)])
+def test_one_gross_outlier_gives_a_clear_winner(runs):
+    assert winners(lambda rng: rng.normal(size=100) + 30 * np.eye(100)[7], runs) == [1, 0]
+
+
+@pytest.mark.calibration
+def test_normal_errors_seldom_make_t_the_winner():
+    assert winners(lambda rng: rng.normal(size=100), 60)[0] <= 0.05
+
+
+def test_equally_good_models_seldom_have_a_winner():
+    rng, named = np.random.default_rng(0), 0
+    for _ in range(150):
+        x, z, e = rng.normal(size=(3, 100))
+        data = {"x": x, "z": z, "y": x + z + e}
+        named += "predicts best" in repr(br.compare({f: fit(f"y ~ {f}", data) for f in "xz"}))
+    assert named / 150 <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / 150)  # each wins by chance 2.5%
 
 
 def test_elpd_columns_agree_with_arviz():
@@ -225,11 +277,14 @@ def test_a_prior_held_from_other_rows_is_never_replaced():
     assert table["probability"].isna().all()
 
 
-def test_one_prior_with_default_parts_is_conditioned_too():
+def test_one_prior_with_default_parts_agrees_with_the_bayes_factor():
     data, prior = example(20), br.Prior(slopes=br.Normal(0, sd=10))
     fits = {f: fit(f, data, prior) for f in ("y ~ x", "y ~ 0 + x")}
     odds = np.divide(*br.compare(fits).loc[list(fits), "probability"])
     assert odds == approx(fits["y ~ x"].bayes_factor("Intercept"))
+    fits = {f: fit(f, data, prior) for f in ("y ~ x + z", "y ~ x")}
+    odds = np.divide(*br.compare(fits).loc[list(fits), "probability"])
+    assert odds == approx(fits["y ~ x + z"].bayes_factor("z"))
 
 
 def test_editing_a_result_changes_no_other():

@@ -249,16 +249,6 @@ def test_questions_about_the_posterior_match_students_t(six_rows):
     assert variance.pdf(lower) == approx(variance.pdf(upper), rel=1e-3)
 
 
-def test_bayesian_r2_follows_its_definition():
-    data = example(40)
-    fit = br.Model("y ~ x + z", data).fit(seed=1)
-    fitted = fit.posterior.beta.values[..., 1:] @ data[["x", "z"]].to_numpy().T
-    explained = fitted.var(axis=-1, ddof=1)
-    assert fit.r2()["mean"].item() == approx(
-        np.mean(explained / (explained + fit.posterior.sigma2.values))
-    )
-
-
 def test_draws_visit_both_modes_in_proportion():
     fit = two_modes().fit(seed=1, draws=10_000)
     share = fit.probability("x", lower=10)

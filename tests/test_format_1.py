@@ -26,3 +26,17 @@ def test_a_fit_answers_as_it_did(name):
 def test_saving_it_again_changes_no_answer(name, tmp_path):
     br.load(FOLDER / f"{name}.nc").save(tmp_path / "again.nc")
     assert_as_saved(br.load(tmp_path / "again.nc"), name)
+
+
+def test_an_old_default_says_when_its_bayes_factor_misleads():
+    old = br.load(FOLDER / "streamed.nc")
+    with pytest.warns(br.BayesregWarning, match="earlier default prior"):
+        assert old.bayes_factor("g") < 1
+    assert old.model.with_prior(None).fit().bayes_factor("g") > 3
+
+
+def test_an_old_student_t_fit_keeps_its_floor_until_it_is_updated():
+    old = br.load(FOLDER / "student_t.nc")
+    assert "nu ~ 3 + Exponential" in repr(old)
+    assert "nu ~ 3 + Exponential" in repr(old.model.fit(seed=1))
+    assert "nu ~ 1 + Exponential" in repr(old.model.fit().update({"x": [3], "y": [9]}))

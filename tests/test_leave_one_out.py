@@ -95,7 +95,8 @@ def test_the_default_prior_does_not_let_an_outlier_score_itself():
     afresh = 0
     for i in data.index:
         without = br.Model("time ~ dose", data.drop(i)).fit()
-        afresh += without.update(data.loc[[i]]).log_evidence() - without.log_evidence()
+        whole = br.Model("time ~ dose", data, prior=without.model.prior).fit()
+        afresh += whole.log_evidence() - without.log_evidence()
     assert br.Model("time ~ dose", data).fit().loo().elpd == approx(afresh, abs=0.5)
 
 

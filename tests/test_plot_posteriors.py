@@ -71,7 +71,7 @@ def test_the_prior_curve_is_exact_and_can_be_seen(prior, name, density):
 
 def test_the_default_intercepts_prior_is_drawn_for_the_value_at_zero():
     x, heights = drawn_prior(allergy().fit(seed=1), "Intercept")
-    sd = 2.5 * ALLERGY.time.std() * np.sqrt(10 * np.linalg.inv(X.T @ X)[0, 0])
+    sd = 25 * ALLERGY.time.std() * np.sqrt(10 * np.linalg.inv(X.T @ X)[0, 0])
     assert_allclose(heights, stats.norm(ALLERGY.time.mean(), sd).pdf(x))
 
 

@@ -94,10 +94,23 @@ def test_update_equals_one_fit_under_the_same_prior(name):
     data = example(20)
     first = br.Model("y ~ x + z", data[:8], prior=PRIORS[name], weights="w").fit()
     updated = first.update(data[8:9]).update(data[9:])
-    once = br.Model("y ~ x + z", data, prior=first.model.prior, weights="w").fit()
+    prior = PRIORS[name] if first.model.prior.defaults else first.model.prior
+    once = br.Model("y ~ x + z", data, prior=prior, weights="w").fit()
     np.testing.assert_allclose(updated.summary(), once.summary(), rtol=1e-8)
     np.testing.assert_allclose(updated.loo().elpd_i, once.loo().elpd_i, rtol=1e-8)
     assert first.model.n == 8
+
+
+@pytest.mark.filterwarnings("ignore:With as many coefficients as rows")
+@pytest.mark.parametrize("prior", [None, br.Prior(slopes=br.Normal(0, sd=1000))])
+def test_update_forgets_a_default_that_two_rows_scaled(prior):
+    x = np.r_[0.0, 100, np.linspace(1, 99, 28)]
+    data = pd.DataFrame({"x": x, "y": 2 * x + np.random.default_rng(0).normal(size=30)})
+    updated = br.Model("y ~ x", data[:2], prior=prior).fit().update(data[2:])
+    assert updated.summary().loc["sigma", "median"] == approx(1, abs=0.3)
+    once = br.Model("y ~ x", data, prior=prior).fit()
+    np.testing.assert_allclose(updated.summary(), once.summary(), rtol=1e-8)
+    assert updated.bayes_factor("x", log=True) == approx(once.bayes_factor("x", log=True))
 
 
 def test_update_keeps_the_coding(data):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from oracle import NOISE, example
 from pytest import approx
+from scipy import optimize, stats
 
 import bayesreg as br
 
@@ -196,5 +197,25 @@ def test_priors_that_do_not_suit_the_model(six_rows, formula, prior, message):
 def test_a_model_prints_its_priors_in_numbers():
     data = br.datasets.allergy()
     text = repr(br.Model("time ~ dose", data))
-    assert f"Normal(15.1, sd={2.5 * data.time.std():.6g})" in text
+    assert f"Normal(15.1, sd={25 * data.time.std():.6g})" in text
     assert "InverseGamma(shape=0.1, scale=0.0079566)" in text
+
+
+@pytest.mark.parametrize("slope", [0, 5])
+@pytest.mark.parametrize("df", [1, 2, 3, 4, 8, 30])
+def test_default_intervals_cover_from_one_residual_up(df, slope):
+    """Given the residuals, an interval covers if its estimate falls near enough to the truth."""
+    rng, x = np.random.default_rng(df), np.arange(df + 2.0)
+    X = np.column_stack([np.ones_like(x), x])
+    noise = rng.normal(size=df + 2)
+    residuals = noise - X @ np.linalg.lstsq(X, noise)[0]
+    t, sd = stats.t(df), np.sqrt(np.linalg.inv(X.T @ X)[1, 1] * (residuals @ residuals) / df)
+
+    def mass_below_the_truth(ratio):
+        y = 3 + slope * x + ratio * sd * (x - x.mean()) + residuals
+        return br.rls(x, y).fit(draws=4).probability("x", upper=slope)
+
+    ends = [
+        optimize.brentq(lambda r, p=p: mass_below_the_truth(r) - p, -30, 30) for p in (0.975, 0.025)
+    ]
+    assert 0.93 <= t.cdf(ends[1]) - t.cdf(ends[0]) <= 0.97

@@ -155,7 +155,7 @@ def test_each_kind_of_fit_is_reported_and_reproduced(report, capsys, make, sente
 
 
 @pytest.mark.usefixtures("undrawn")
-def test_an_updated_fit_keeps_the_prior_and_coding_of_its_first_rows(report):
+def test_an_updated_fit_keeps_the_coding_of_its_first_rows(report):
     fit = allergy(None, ALLERGY[:6], "time ~ poly(dose, 2)").update(ALLERGY[6:])
     fit.save("fit.nc")
     assert 'first save this one: fit.save("fit.nc")' in words(report(fit))

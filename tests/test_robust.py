@@ -1,6 +1,7 @@
 """Student-t errors."""
 
 import arviz as az
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from calibration import calibration_p_value
@@ -65,6 +66,7 @@ def test_compare_prefers_robust_errors(outlier):
     fits = {"normal": br.rls(x, y).fit(), "t": br.rls(x, y, errors=br.StudentT()).fit(seed=1)}
     table = br.compare(fits)
     assert table.index[0] == "t"
+    assert "t predicts best" in repr(table)
     assert "PSIS" in repr(table)
     assert "PSIS" in repr(fits["t"].loo())
     with pytest.raises(br.BayesregError, match="cannot take Student-t errors"):
@@ -97,7 +99,37 @@ def test_a_row_that_psis_cannot_score_is_refitted():
     density = stats.t.pdf(y[-1], draws.nu, line, draws.sigma)
     error = np.sqrt(2) * az.mcse(density / density.mean())
     assert fit.loo().elpd_i[-1].item() == approx(np.log(density.mean()), abs=4 * error)
-    assert fit.check().influential == [29]
+    assert fit.check().influential == []  # however hard to predict, it hardly moves the line
+
+
+def test_influence_under_t_errors_is_moving_the_line():
+    x, y = thirty_rows(0)
+    x[-1], y[-1] = 60, 1 + 2 * 60 + 4
+    fit = br.rls(x, y, errors=br.StudentT(100)).fit(seed=1)
+    cooks = fit.model.ols().influence()["cooks_distance"]
+    assert fit.check().influential == cooks.index[cooks > 1].tolist() == [29]
+    assert fit.check().rows["influence"][:29].to_numpy() == approx(cooks[:29], abs=0.05)
+
+
+def test_too_few_draws_for_psis_are_refused():
+    with pytest.warns(br.BayesregWarning, match="too few effective draws"):
+        fit = br.rls(*thirty_rows(0), errors=br.StudentT()).fit(draws=5)
+    with pytest.raises(br.BayesregError, match="at least 25 draws, and this fit has 20"):
+        fit.loo()
+
+
+@pytest.mark.parametrize(("n", "floor"), [(10, 1), (20, 2), (30, 3), (300, 3)])
+def test_the_prior_of_nu_is_the_stated_one_wherever_it_shows(n, floor):
+    fit = br.Model("y ~ x", example(n), errors=br.StudentT()).fit(seed=1)
+    stated = stats.expon(floor, 10)
+    assert f"nu ~ {floor} + Exponential(mean=10)" in repr(fit)
+    assert fit.idata.log_prior.nu.values == approx(stated.logpdf(fit.posterior.nu.values))
+    assert stats.kstest(fit.idata.prior.nu.values.ravel(), stated.cdf).pvalue > 0.001
+    figure = br.plot.prior_posterior(fit, "nu")
+    (ax,), (x, heights) = figure.axes, figure.axes[0].lines[1].get_data()
+    magnified = ax.get_legend().get_texts()[1].get_text().partition("× ")[2]
+    assert heights / float(magnified.replace(",", "") or 1) == approx(stated.pdf(x))
+    plt.close(figure)
 
 
 @pytest.mark.parametrize("seed", range(40))

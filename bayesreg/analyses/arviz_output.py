@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
-from xarray.core import indexing
 
-from bayesreg import limits
 from bayesreg.analyses import replicates as replicating
 from bayesreg.analyses.leave_one_out import log_jacobian
+from bayesreg.analyses.on_demand import on_demand
 from bayesreg.analyses.replicates import Replicates
-from bayesreg.arrays import Array, blocks
+from bayesreg.analyses.scales import on_scale
+from bayesreg.arrays import Array
 from bayesreg.data.coordinates import row_coordinate
 from bayesreg.data.rows import Rows
 from bayesreg.engines.draws import Draws
@@ -45,12 +45,13 @@ def inference_data(posterior: Replicates) -> xr.DataTree:
         groups["log_prior"] = xr.Dataset(densities, _sample_coords(draws))
     if not problem.design.streamed:
         rows = problem.design.rows("idata")
-        groups["posterior_predictive"] = _by_row(
-            posterior, rows, partial(posterior.responses, rows)
-        )
+        formula = problem.design.formula
+        replicated = _responses(posterior, rows)
+        groups["posterior_predictive"] = on_scale(replicated, formula.response.label)
         if not perfect and problem.design.has_density:
+            densities_of = partial(_log_likelihood, posterior, rows)
             groups["log_likelihood"] = _by_row(
-                posterior, rows, partial(_log_likelihood, posterior, rows)
+                posterior, rows, densities_of, formula.response_column
             )
         groups |= _data(rows)
     if not replicating.why_prior_cannot_be_drawn(problem):
@@ -77,7 +78,7 @@ def prediction_groups(posterior: Replicates, new: Rows) -> dict[str, xr.Dataset]
         int(np.random.default_rng([posterior.seed, 6]).integers(2**63)),
     )
     return {
-        "predictions": _by_row(fresh, new, partial(fresh.responses, new)),
+        "predictions": on_scale(_responses(fresh, new), new.coding.formula.response.label),
         "predictions_constant_data": _predictors(new),
     }
 
@@ -86,14 +87,14 @@ def _prior(prior: Replicates) -> dict[str, xr.Dataset]:
     groups = {"prior": parameters(prior.problem, prior.draws)}
     if not prior.problem.design.streamed:
         rows = prior.problem.design.rows("idata")
-        groups["prior_predictive"] = _by_row(prior, rows, partial(prior.responses, rows))
+        groups["prior_predictive"] = _responses(prior, rows)
     return groups
 
 
 def _data(rows: Rows) -> dict[str, xr.Dataset]:
-    observed = xr.Dataset(
-        {"y": ("obs", rows.y.copy())}, {"obs": row_coordinate(rows.columns.index)}
-    )
+    attrs = {"scale": rows.coding.formula.response.label}
+    coords = {"obs": row_coordinate(rows.columns.index)}
+    observed = xr.Dataset({"y": ("obs", rows.y.copy(), attrs)}, coords, attrs)
     return {"observed_data": observed, "constant_data": _predictors(rows)}
 
 
@@ -131,11 +132,18 @@ def _log_likelihood(posterior: Replicates, rows: Rows, positions: Array) -> Arra
     return posterior.log_likelihood(rows.take(positions)) + jacobian
 
 
-def _by_row(source: Replicates, rows: Rows, compute: Callable[[Array], Array]) -> xr.Dataset:
-    lazy = indexing.LazilyIndexedArray(_OnDemand(compute, (*source.draws.sigma2.shape, len(rows))))
-    values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))  # type: ignore[no-untyped-call, arg-type]
+def _responses(source: Replicates, rows: Rows) -> xr.Dataset:
+    scale = rows.coding.formula.response.label
+    return _by_row(source, rows, partial(source.responses, rows), scale)
+
+
+def _by_row(
+    source: Replicates, rows: Rows, compute: Callable[[Array], Array], scale: str
+) -> xr.Dataset:
+    values = on_demand(compute, (*source.draws.sigma2.shape, len(rows)))
+    values.attrs["scale"] = scale
     coords = _sample_coords(source.draws) | {"obs": row_coordinate(rows.columns.index)}
-    return xr.Dataset({"y": xr.Variable((*_SAMPLE, "obs"), values)}, coords)
+    return xr.Dataset({"y": values}, coords, attrs={"scale": scale})
 
 
 @lru_cache(maxsize=16)
@@ -149,29 +157,3 @@ def _parameter_coords(shape: tuple[int, int], names: tuple[str, ...]) -> xr.Coor
 
 def _sample_coords(draws: Draws) -> dict[str, Any]:
     return dict(zip(_SAMPLE, map(np.arange, draws.sigma2.shape), strict=True))
-
-
-class _OnDemand(xr.backends.BackendArray):
-    """A (chain, draw, obs) array, of which only the rows asked for are ever computed."""
-
-    def __init__(self, compute: Callable[[Array], Array], shape: tuple[int, ...]) -> None:
-        self.compute, self.shape, self.dtype = compute, shape, np.dtype(float)
-
-    def __getitem__(self, key: Any) -> Any:
-        support = indexing.IndexingSupport.OUTER
-        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
-
-    def _read(self, key: tuple[Any, ...]) -> Array:
-        wanted = [np.arange(size)[each] for size, each in zip(self.shape, key, strict=True)]
-        chains, draws, positions = map(np.atleast_1d, wanted)
-        limits.require(
-            len(chains) * len(draws) * len(positions),
-            limits.NUMBERS_IN_MEMORY,
-            "draws × rows to hold in memory",
-            "Select some rows with .isel(obs=...). fit.loo() and fit.check() need none.",
-        )
-        picked = (chains[:, None] * self.shape[1] + draws).ravel()
-        values = np.empty((len(picked), len(positions)))
-        for part in blocks(len(positions), self.shape[0] * self.shape[1], at_least=64):
-            values[:, part] = self.compute(positions[part])[picked]
-        return values.reshape([len(each) for each in wanted if np.ndim(each)])

@@ -1,26 +1,23 @@
 """Comparing fits: by leave-one-out prediction, and by evidence where that is comparable."""
 
 import hashlib
-import operator
 from collections.abc import Mapping
-from functools import reduce
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
-from bayesreg.analyses import evidence
-from bayesreg.analyses.leave_one_out import log_jacobian
-from bayesreg.arrays import Array, blocks
-from bayesreg.data.coding import INTERCEPT
+from bayesreg.analyses import evidence, model_odds
+from bayesreg.analyses.leave_one_out import density_scale
+from bayesreg.arrays import Array
 from bayesreg.data.design import Design
-from bayesreg.data.reduction import Reduction, System, triangle
 from bayesreg.display import Table, number
-from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError, listing
-from bayesreg.priors.resolved import ResolvedPrior
-from bayesreg.priors.stated import Prior
+
+_SMALL_GAP = 4  # in elpd: below it, no measure of the difference's error is reliable
+_SURE = 0.975
+_BOOTSTRAPS = 4000
+_ROWS_DRAWN = 200  # the sum over any smaller rows is as good as Normal
 
 
 def require_same_data(designs: Mapping[str, Design]) -> None:
@@ -45,153 +42,106 @@ def require_same_data(designs: Mapping[str, Design]) -> None:
             )
 
 
-def compare(problems: Mapping[str, Problem], pointwise: Mapping[str, Array]) -> Table:
-    """`pointwise` holds each fit's elpd by row."""
-    elpd = pd.DataFrame(dict(pointwise))
+def compare(problems: Mapping[str, Problem], pointwise: Mapping[str, pd.DataFrame]) -> Table:
+    """`pointwise` holds each fit's leave-one-out scores by row."""
+    elpd = pd.DataFrame({name: each["elpd"].to_numpy() for name, each in pointwise.items()})
+    odds = model_odds.odds(problems)
+    table = _totals(elpd).assign(log_evidence=odds.log_evidence, probability=odds.probability)
+    table = Table(table.sort_values("elpd", ascending=False, kind="stable"))
+
+    alone = _rows_left_to_a_default(problems, pointwise)
+    prediction, leaders = _by_prediction(elpd[~alone])
+    approximate = listing(name for name, each in problems.items() if not each.exact)
+    table.noting(prediction, *_by_evidence(table, leaders, odds.by_default_test), odds.remark)
+    if alone.any():
+        labels = next(iter(pointwise.values())).index[alone]
+        table.noting(
+            f"The verdict on prediction leaves out the rows {listing(labels)}. Each alone sets a "
+            "coefficient, so its elpd shows only how wide the default prior is."
+        )
+    return table.noting(
+        _scale(problems), f"The elpd of {approximate} is estimated by PSIS." if approximate else ""
+    )
+
+
+def _totals(elpd: pd.DataFrame) -> pd.DataFrame:
     gaps = elpd.sub(elpd[elpd.sum().idxmax()], axis=0)
-    log_evidence, probability, remark = _evidence(problems)
-    table = Table(
+    return pd.DataFrame(
         {
             "elpd": elpd.sum(),
             "se": np.sqrt(len(elpd) * elpd.var(ddof=0)),
             "elpd_diff": gaps.sum(),
             "dse": np.sqrt(len(gaps) * gaps.var(ddof=0)),
-            "log_evidence": log_evidence,
-            "probability": probability,
         }
     )
-    table = Table(table.sort_values("elpd", ascending=False, kind="stable"))
-    approximate = listing(name for name, each in problems.items() if not each.exact)
-    estimated = f"The elpd of {approximate} is estimated by PSIS." if approximate else ""
-    return table.noting(
-        *_verdict(table, by_default=all(map(_has_defaults, problems.values()))), remark, estimated
-    )
 
 
-def _verdict(table: pd.DataFrame, *, by_default: bool) -> list[str]:
-    best, others = table.index[0], table.iloc[1:]
-    # A difference under 4 is small whatever its standard error, which is unreliable there.
-    close = others.index[-others["elpd_diff"] < np.maximum(4, 2 * others["dse"])]
-    if len(close):
-        lines = [
-            f"By leave-one-out prediction, {listing([best, *close[:-1]])} and {close[-1]} cannot "
-            "be told apart."
-        ]
-    else:
-        gap, error = -others["elpd_diff"].iloc[0], others["dse"].iloc[0]
-        lines = [f"{best} predicts best, by {number(gap, 3)} ± {number(error, 2)} in elpd."]
+def _rows_left_to_a_default(
+    problems: Mapping[str, Problem], pointwise: Mapping[str, pd.DataFrame]
+) -> Array:
+    """Such as the one row of a level, which the other rows cannot predict."""
+    alone = np.zeros(len(next(iter(pointwise.values()))), dtype=bool)
+    for name, problem in problems.items():
+        if problem.exact and problem.prior.is_default.any() and problem.system.full_rank:
+            alone |= pointwise[name]["leverage"].to_numpy() > 0.9995
+    return alone if (~alone).sum() > 1 else np.zeros_like(alone)
+
+
+def _clearly_worse(gaps: Array) -> bool:
+    """Whether these rows' losses add up to 4, and stay a loss in a Bayesian bootstrap of the rows.
+
+    A standard error would not do: one huge loss makes it as large as the total.
+    """
+    if gaps.sum() > -_SMALL_GAP:
+        return False
+    rng, by_size = np.random.default_rng(0), gaps[np.argsort(-np.abs(gaps), kind="stable")]
+    large, rest = by_size[:_ROWS_DRAWN], by_size[_ROWS_DRAWN:]
+    totals = rng.standard_exponential((_BOOTSTRAPS, len(large))) @ large
+    totals += rng.normal(rest.sum(), np.linalg.norm(rest), _BOOTSTRAPS)
+    return bool((totals < 0).mean() > _SURE)
+
+
+def _by_prediction(elpd: pd.DataFrame) -> tuple[str, list[str]]:
+    """The verdict, and the best model followed by those that are not clearly worse."""
+    totals = _totals(elpd).sort_values("elpd", ascending=False, kind="stable")
+    best, *others = totals.index
+    close = [name for name in others if not _clearly_worse((elpd[name] - elpd[best]).to_numpy())]
+    if close:
+        alike = f"{listing([best, *close[:-1]])} and {close[-1]}"
+        return f"By leave-one-out prediction, {alike} cannot be told apart.", [best, *close]
+    gap, error = -totals["elpd_diff"].iloc[1], totals["dse"].iloc[1]
+    sentence = f"{best} predicts best, by {number(gap, 3)} ± {number(error, 2)} in elpd."
+    if gap < 2 * error:
+        sentence += " A few rows make that lead's size uncertain, but not its sign."
+    return sentence, [best]
+
+
+def _by_evidence(table: pd.DataFrame, leaders: list[str], by_default_test: bool) -> list[str]:
     if table["probability"].isna().any():
-        return lines
-    first, second = table["probability"].nlargest(2).items()
-    grade = evidence.strength(np.log(first[1]) - np.log(max(second[1], 1e-300)))
+        return []
+    (first, most), (second, less) = table["probability"].nlargest(2).items()
+    grade = evidence.strength(np.log(most) - np.log(max(less, 1e-300)))
     if grade == "weak":
-        return [*lines, f"By the evidence, {first[0]} and {second[0]} cannot be told apart."]
-    lines.append(f"There is {grade} evidence for {first[0]}, taking equal odds beforehand.")
-    if first[0] != best or (second[0] in close and grade != "positive" and not by_default):
+        return [f"By the evidence, {first} and {second} cannot be told apart."]
+    lines = [f"There is {grade} evidence for {first}, taking equal odds beforehand."]
+    disagree = first != leaders[0] or (second in leaders and grade != "positive")
+    if disagree and not by_default_test:
         lines.append(
             "The two answer different questions. The evidence scores predictions made from the "
             "prior alone, so it penalises a wide prior however well the model fits (Lindley's "
             "paradox). Leave-one-out scores predictions made after seeing the other rows. Under "
             "vague priors, go by leave-one-out."
         )
+    elif first not in leaders:
+        lines.append("The two disagree. Look with check() for an outlier or another misfit.")
     return lines
 
 
-def _evidence(problems: Mapping[str, Problem]) -> tuple[Array, Array, str]:
-    """Each model's log evidence and probability, NaN where undefined, and what to say of them."""
+def _scale(problems: Mapping[str, Problem]) -> str:
     each = list(problems.values())
-    own = np.array(
-        [evidence.log_evidence(p) if p.exact and p.prior.proper else np.nan for p in each]
-    )
-
-    def left_out(reason: str) -> tuple[Array, Array, str]:
-        return own, np.full(len(own), np.nan), f"Model probabilities are left out: {reason}"
-
-    for name, problem in problems.items():
-        if obstacle := problem.obstacle("exact"):
-            return left_out(f"{name} has {obstacle}, so no exact evidence.")
-    for name, problem in problems.items():
-        if not problem.prior.proper and not _share_improper_parts(each):
-            parts = evidence.improper_parts(problem)
-            return left_out(f"{name} has an improper prior on {parts}, so no evidence.")
-
-    # A default is scaled to its own model, so between different models it needs conditioning.
-    with_defaults = list(filter(_has_defaults, each))
-    one_statement = all((p.stated or Prior()) == (each[0].stated or Prior()) for p in each)
-    rivals = each if one_statement and with_defaults else with_defaults
-    if all(_same_columns(p.design, rivals[0].design) for p in rivals[1:]):
-        remark = "Each evidence is undefined, but not their ratios: the improper parts are shared."
-        logs = [p.normal_twin.log_evidence + np.sum(log_jacobian(p)) for p in each]
-        return own, softmax(logs), remark if np.isnan(own).any() else ""
-
-    largest = max(problems, key=lambda name: len(problems[name].design.names))
-    unlike = "default priors, each scaled to its own model, give evidence that is not comparable"
-    if not one_statement or not problems[largest].prior.normal.all():
-        return left_out(f"{unlike}. Give all the models one proper Prior, or state each in full.")
-    conditioned = np.array([_conditioned_evidence(p, problems[largest]) for p in each])
-    if np.isnan(conditioned).any():
-        return left_out(
-            f"{unlike}, and these models are not nested in one whose prior could serve for all. "
-            "State the priors to get probabilities."
-        )
-    remark = f"The evidence uses the prior of {largest}, conditioned on each smaller model."
-    return conditioned, softmax(conditioned), remark
-
-
-def _has_defaults(problem: Problem) -> bool:
-    return not problem.prior.defaults.isdisjoint(problem.prior.names)
-
-
-def _share_improper_parts(problems: list[Problem]) -> bool:
-    """Whether all leave just the intercept or σ² improper, and in the same way, as g-priors do."""
-
-    def parts(problem: Problem) -> tuple[object, ...]:
-        prior, left_side = problem.prior, problem.design.formula.response
-        flat = tuple(np.array(prior.names)[prior.flat])
-        return flat, prior.variance.proper or prior.variance, left_side
-
-    first, *others = map(parts, problems)
-    return first[0] in ((), (INTERCEPT,)) and all(each == first for each in others)
-
-
-def _same_columns(first: Design, second: Design) -> bool:
-    return np.array_equal(first.reduction.factor, second.reduction.factor) and (
-        first.formula.intercept == second.formula.intercept
-    )
-
-
-def _conditioned_evidence(small: Problem, large: Problem) -> float:
-    """The evidence of `small` under the prior of `large`, restricted to it; NaN if not nested."""
-    if small is large:
-        return evidence.log_evidence(large)
-    if (directions := _embedding(small.design, large.design)) is None:
-        return np.nan
-    mean, root, variance = large.prior.restricted(directions)
-    prior = ResolvedPrior(
-        small.prior.names, mean, root, np.full(len(mean), True), 0 * mean, variance
-    )
-    return Exact.of(small.system, prior).log_evidence + float(np.sum(log_jacobian(small)))
-
-
-def _embedding(small: Design, large: Design) -> Array | None:
-    """Each column of `small` as a combination of those of `large`, however the two are coded."""
-    if small.streamed or large.streamed or not (small.system.full_rank and large.system.full_rank):
-        return None
-    inner, outer = small.rows("Comparing"), large.rows("Comparing")
-    if not (
-        np.array_equal(inner.target, outer.target) and np.array_equal(inner.weights, outer.weights)
-    ):
-        return None
-    p, q = len(large.names), len(small.names)
-
-    def reduced(part: slice) -> Reduction:
-        ones = np.ones(part.stop - part.start)
-        return Reduction.of(np.column_stack([ones, outer.take(part).X, inner.take(part).X]), None)
-
-    factor = reduce(operator.or_, map(reduced, blocks(small.n, p + q, at_least=8 * (p + q)))).factor
-    both = triangle(factor[:, 1:].copy())
-    fits = [System.of(both[:, [*range(p), p + j]], small.n, 0) for j in range(q)]
-    return None if any(fit.rss for fit in fits) else np.array([fit.coefficients for fit in fits])
+    if all(problem.design.formula.response.operation == "column" for problem in each):
+        return ""
+    return f"The elpd and the evidence are on the scale of {density_scale(each[0])}."
 
 
 def _different_drops(first: Design, second: Design) -> bool:

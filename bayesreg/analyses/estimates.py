@@ -1,7 +1,7 @@
 """Summaries of the posterior, and questions about single parameters and contrasts."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -55,14 +55,17 @@ def summary(problem: Problem, draws: Draws, method: str, prob: float, hdi: bool)
         found = values[: len(moments), :2]
         result.iloc[: len(moments), :2] = np.where(np.isfinite(moments), found, moments)
         result[["mcse_mean", "ess_bulk", "ess_tail", "r_hat"]] = diagnostics(draws)
-    heavy = result.index[~np.isfinite(result[["mean", "sd"]].to_numpy()).all(axis=1)]
-    result.noting(_interval_note(prob, hdi))
-    if len(heavy):
-        result.noting(
-            f"With so few rows the tails are too heavy for {listing(heavy)} to have both a mean "
-            "and an sd. The median and the interval stand."
-        )
-    return result
+    return result.noting(_interval_note(prob, hdi), missing_moments(result))
+
+
+def missing_moments(table: pd.DataFrame) -> str:
+    heavy = table.index[~np.isfinite(table[["mean", "sd"]].to_numpy()).all(axis=1)]
+    if not len(heavy):
+        return ""
+    return (
+        f"With so few rows the tails are too heavy for {listing(heavy)} to have both a mean and an "
+        "sd. The median and the interval stand."
+    )
 
 
 def marginal(problem: Problem, draws: Draws, quantity: Quantity) -> Marginals:
@@ -99,16 +102,20 @@ def probability(marginals: Marginals, lower: float | None, upper: float | None) 
     return float(np.clip(below[1] - below[0], 0, 1))
 
 
-def rope(marginals: Marginals, name: str, lower: float, upper: float) -> Table:
-    ranges = {"below": (None, lower), "inside": (lower, upper), "above": (upper, None)}
-    masses = {where: probability(marginals, *ends) for where, ends in ranges.items()}
-    if masses["inside"] >= 0.95:
+def rope(mass: Callable[..., float], name: str, lower: float, upper: float) -> Table:
+    """`mass` gives the probability between two bounds."""
+    below, inside, above = mass(None, lower), mass(lower, upper), mass(upper, None)
+    if inside >= 0.95:
         verdict = "is practically equivalent to the values in the region"
-    elif masses["inside"] <= 0.05:
+    elif below + above >= 0.95:
         verdict = "lies outside the region, with at least 95% probability"
     else:
         verdict = "may lie inside the region or outside it: the data does not decide"
-    return Table(masses, index=[name]).noting(f"Region: {lower:g} to {upper:g}. {name} {verdict}.")
+    table = Table({"below": below, "inside": inside, "above": above}, index=[name])
+    table.noting(f"Region: {lower:g} to {upper:g}. {name} {verdict}.")
+    if (at_edge := 1 - below - inside - above) > 1e-6:
+        table.noting(f"The other {at_edge:.1%} is at exactly 0, on the region's edge.")
+    return table
 
 
 def estimate(marginals: Marginals, name: str, prob: float, hdi: bool = False) -> Table:
@@ -124,20 +131,6 @@ def density(marginals: Marginals, name: str, at: object = None) -> pd.Series:
     points = np.ravel(numbers("at", at))
     heights = marginals.pdf(points[:, None])[:, 0]
     return pd.Series(heights, index=pd.Index(points, name=name), name="density")
-
-
-def r_squared(problem: Problem, draws: Draws) -> Marginals:
-    """For each draw, the fitted values' variance over that plus the errors' variance."""
-    design = problem.design
-    centred = design.reduction.factor[1:, not design.formula.intercept : -1]
-    explained = ((draws.flat_beta @ centred.T) ** 2).sum(axis=1) / max(design.n - 1, 1)
-    unexplained = draws.sigma2.ravel()
-    if problem.errors:
-        nu = draws.degrees_of_freedom(problem.errors.df)
-        if nu.min() <= 2:
-            raise BayesregError("R² is undefined: errors with df ≤ 2 have no variance.")
-        unexplained = unexplained * nu / (nu - 2)
-    return Sample((explained / (explained + unexplained))[None])
 
 
 def label(quantity: Quantity) -> str:

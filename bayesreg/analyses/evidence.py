@@ -1,9 +1,8 @@
-"""Marginal likelihoods and Bayes factors."""
+"""Marginal likelihoods, and words for their ratios."""
 
 import numpy as np
 
 from bayesreg.analyses.leave_one_out import log_jacobian
-from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError, listing
 
@@ -21,20 +20,6 @@ def log_evidence(problem: Problem) -> float:
 def improper_parts(problem: Problem) -> str:
     prior = problem.prior
     return listing([*np.array(prior.names)[prior.flat], *["sigma2"] * (not prior.variance.proper)])
-
-
-def log_bayes_factor(problem: Problem, term: str) -> float:
-    """The model against itself with `term` at 0, and its own prior conditioned on that.
-
-    This is the Savage–Dickey ratio, but found as a ratio of two evidences, which stays exact far
-    out in the tails. The constants of improper priors that both models share cancel.
-    """
-    exact, design = problem.require_exact("A Bayes factor"), problem.design
-    zeros = design.coding.positions(term)
-    keep = [j for j in range(len(design.names)) if j not in zeros]
-    prior = problem.prior.conditioned(zeros)
-    null = Exact.of(design.reduction.system(design.formula.intercept, keep), prior)
-    return exact.log_evidence - null.log_evidence
 
 
 def strength(log_factor: float) -> str:

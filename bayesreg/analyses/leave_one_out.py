@@ -43,6 +43,12 @@ def log_jacobian(problem: Problem) -> Array | float:
     return problem.design.log_jacobian if problem.design.has_density else 0.0
 
 
+def density_scale(problem: Problem) -> str:
+    """What the densities are of, once that Jacobian is in them."""
+    formula = problem.design.formula
+    return formula.response_column if problem.design.has_density else formula.response.label
+
+
 @dataclass(frozen=True)
 class _AtNodes:
     """Rows against values of σ²: each row's residual in units of σ, and its 1 − h."""

@@ -37,6 +37,23 @@ def lookalike_levels(design: Design) -> str:
     return ""
 
 
+def on_the_rows(design: Design) -> list[str]:
+    """How the rows came to be what they are. The concerns of reading are among the warnings."""
+    decided = design.reading.sentences() if design.reading else []
+    concerns = reading_concerns(design)
+    return [each for each in (*decided, dropped_rows(design)) if each and each not in concerns]
+
+
+def reading_concerns(design: Design) -> list[str]:
+    """What reading the file warned of."""
+    return design.reading.concerns() if design.reading else []
+
+
+def on_the_data(design: Design) -> list[str]:
+    """What any model of these rows warns of."""
+    return list(filter(None, [dropped_rows(design), lookalike_levels(design)]))
+
+
 def discounted_rows(weights: pd.Series) -> str:
     low = weights[weights < 0.25].sort_values()
     named = listing((f"{label} ({number(weight, 2)})" for label, weight in low.items()), most=8)
@@ -130,7 +147,7 @@ def _driving_coefficients(problem: Problem) -> list[str]:
     prior, system = problem.prior, problem.system
     vague = prior.normal & (prior.gamma_sd >= _VAGUE_SD)
     vague &= np.abs(prior.gamma_mean) <= prior.gamma_sd / 3
-    vague &= np.array([name not in prior.defaults for name in prior.names])
+    vague &= ~prior.is_default
     if not vague.any():
         return []
     twin, errors = problem.normal_twin, _standard_errors(problem)

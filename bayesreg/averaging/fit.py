@@ -8,13 +8,13 @@ import pandas as pd
 
 from bayesreg import arguments
 from bayesreg.analyses import checks, estimates
+from bayesreg.analyses.bayes_factors import BayesFactor
 from bayesreg.analyses.estimates import Quantity
 from bayesreg.arrays import Array
 from bayesreg.averaging.draws import SpikeAndSlab
 from bayesreg.averaging.mixture import ModelMixture
-from bayesreg.averaging.space import term_named
 from bayesreg.display import Part, Table
-from bayesreg.errors import BayesregError
+from bayesreg.errors import BayesregError, listing
 from bayesreg.fit import Fit
 
 if TYPE_CHECKING:
@@ -77,8 +77,10 @@ class Average(Fit):
             estimates.estimate(SpikeAndSlab(values.reshape(1, -1), *exact), name, prob, hdi)
             for name, values, exact in zip(names, samples, moments, strict=True)
         ]
-        return Table(pd.concat(rows)).noting(
+        table = Table(pd.concat(rows))
+        return table.noting(
             *rows[0].notes,
+            estimates.missing_moments(table),
             "A coefficient counts as 0 in the models that lack it. Means and sds are exact; the "
             f"rest is from {self.draws.size:,} independent draws.",
         )
@@ -91,14 +93,19 @@ class Average(Fit):
             upper = float(np.nextafter(0, -1))
         return super().probability(term, lower, upper)
 
-    def bayes_factor(self, term: str, *, log: bool = False) -> float:
+    def bayes_factor(self, term: str, *, log: bool = False) -> BayesFactor:
         """The inclusion Bayes factor: the models that have the term against those that do not."""
-        space = self._mixture.space
-        if (term := term_named(term, space.terms)) in space.always:
-            raise BayesregError(f"{term} is in every model, so nothing tests it. See always=.")
-        value = self._mixture.log_inclusion_factor(term)
-        with np.errstate(over="ignore"):
-            return value if log else float(np.exp(value))
+        space, coding = self._mixture.space, self.problem.design.coding
+        columns = coding.positions(term)
+        whole = [name for name in space.terms if coding.terms[name] == columns]
+        if not whole or whole[0] in space.always:
+            raise BayesregError(
+                f"Nothing tests {term}: it is in every model, or is only a part of a term. This "
+                f"average weighs: {listing(space.bits)}."
+            )
+        value = self._mixture.log_inclusion_factor(whole[0])
+        factor = BayesFactor.of(value, whole[0], "the average's prior")
+        return factor if log else factor.exp()
 
     def check(self, statistics: checks.Statistics = None) -> checks.Checks:
         """As `Fit.check`."""
@@ -115,6 +122,7 @@ class Average(Fit):
             pd.concat([self.inclusion, self.prior_inclusion], axis=1),
             self.models(5),
             self.summary(),
+            *(f"Warning: {each}" for each in self.warnings),
         ]
 
     @property

@@ -1,52 +1,56 @@
-"""The averaged posterior: each model's probability, exact moments, and independent draws.
-
-In one model, with least squares estimates θ̂, and h and q as in `shrinkage`,
-
-    σ² | g ~ InverseGamma(m/2, q/2),   θ | σ², g ~ N((1 − h)·θ̂, (1 − h)·σ²·(Xc'Xc)⁻¹)
-
-in units in which y's sum of squares is 1.
-"""
+"""The averaged posterior: each model's probability, exact moments, and independent draws."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.special import poch, softmax
+from scipy.special import softmax
 
 from bayesreg.arrays import Array
-from bayesreg.averaging.shrinkage import Expectations, Shrinkage
+from bayesreg.averaging.calibrated import Calibrated
+from bayesreg.averaging.shrinkage import Shrinkage
 from bayesreg.averaging.space import Space
-from bayesreg.averaging.subsets import Standardised, Subsets, every_subset
+from bayesreg.averaging.subsets import Standardised, every_subset
+from bayesreg.averaging.weighing import SlopePrior
 from bayesreg.data.design import Design
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.quadrature import log_sum_exp
+from bayesreg.priors.stated import Zellner, ZellnerSiow
 
 
 @dataclass(frozen=True)
 class ModelMixture:
     space: Space
     data: Standardised
-    shrinkage: Shrinkage
+    slopes: SlopePrior
     log_bf: Array  # for each of the space's models, against the model with no terms
     unexplained: Array  # and its 1 − R²
     mean: Array  # of the coefficients, then σ and σ²
     sd: Array
 
     @classmethod
-    def of(cls, design: Design, space: Space, g: float | None) -> "ModelMixture":
+    def of(
+        cls, design: Design, space: Space, prior: Zellner | ZellnerSiow | None
+    ) -> "ModelMixture":
         data = Standardised.of(design)
-        shrinkage = Shrinkage(g, design.n, data.df, data.factor[-1, -1] ** 2)
+        subsets = every_subset(data, space)
+        slopes: SlopePrior
+        if prior is None:
+            slopes = Calibrated.of(data, space)
+        else:
+            g = (prior.g or design.n) if isinstance(prior, Zellner) else None
+            slopes = Shrinkage(g, design.n, data.df, data.factor[-1, -1] ** 2)
         log_bf, unexplained = np.empty((2, 2 ** len(space.bits)))
         batches = []
-        for models in every_subset(data, space):
-            expected = shrinkage.expectations(models.sizes, models.unexplained)
-            log_bf[models.codes], unexplained[models.codes] = expected.log_bf, models.unexplained
-            log_mass = expected.log_bf + space.log_prior(models.codes)
-            batches.append(_pooled(log_mass, *_moments(models, expected, data.df)))
+        for models in subsets:
+            weighed = slopes.weigh(models)
+            log_bf[models.codes], unexplained[models.codes] = weighed.log_bf, models.unexplained
+            log_mass = weighed.log_bf + space.log_prior(models.codes)
+            batches.append(_pooled(log_mass, weighed.means, weighed.variances))
         _, mean, variance = _pooled(*map(np.array, zip(*batches, strict=True)))
-        by_model = log_bf[space.codes], unexplained[space.codes]
-        return cls(space, data, shrinkage, *by_model, *_in_units(data, mean, variance))
+        moments = _in_units(data, mean, variance, slopes.least_df)
+        return cls(space, data, slopes, log_bf[space.codes], unexplained[space.codes], *moments)
 
     @cached_property
     def probability(self) -> Array:
@@ -63,19 +67,17 @@ class ModelMixture:
         return float(after - before)
 
     def draw(self, rng: np.random.Generator, chains: int, draws: int) -> Draws:
-        """Each draw takes a model, then g, then σ², then the coefficients."""
+        """Each draw takes a model, then σ², then the coefficients."""
         data, size = self.data, chains * draws
         picked = rng.choice(len(self.probability), size, p=self.probability)
         codes, unexplained = self.space.codes[picked], self.unexplained[picked]
         used = np.ones((size, len(data.factor)), dtype=bool)
         for term, columns in data.columns.items():
             used[:, columns] = self.space.has(term, codes)[:, None]
-        g = self.shrinkage.draw(rng, used[:, :-1].sum(axis=1), unexplained)
-        sigma2 = (unexplained + (1 - unexplained) / (1 + g)) / rng.chisquare(data.df, size)
-        kept = g / (1 + g)
+        kept, sigma2 = self.slopes.draw(rng, used[:, :-1].sum(axis=1), unexplained)
 
-        # Rθ = (1 − h)·r + noise. So θ is minus the first entries of the v that solves
-        # [R r]·v = −noise and ends in 1 − h, which is one triangular system.
+        # Rθ = kept·r + noise. So θ is minus the first entries of the v that solves
+        # [R r]·v = −noise and ends in `kept`, which is one triangular system.
         solved = np.sqrt(kept * sigma2)[:, None] * rng.standard_normal(used.shape) * used
         solved[:, -1] = kept
         order = np.argsort(picked, kind="stable")
@@ -92,18 +94,6 @@ class ModelMixture:
         return Draws(beta.reshape(chains, draws, -1), sigma.reshape(chains, draws) ** 2)
 
 
-def _moments(models: Subsets, expected: Expectations, df: int) -> tuple[Array, Array]:
-    """Each model's posterior means and variances: of lift·θ, then of q and √q."""
-    _, h, h_squared, q, root_q = (each[:, None] for each in expected)
-    explained, h_variance = 1 - models.unexplained[:, None], np.maximum(h_squared - h**2, 0)
-    kept_sigma2 = ((1 - h) * q - explained * h_variance) / (df - 2)
-    variances = kept_sigma2 * models.variances + h_variance * models.estimates**2
-    return (
-        np.hstack([(1 - h) * models.estimates, q, root_q]),
-        np.hstack([variances, explained**2 * h_variance, q - root_q**2]),
-    )
-
-
 def _pooled(log_mass: Array, means: Array, variances: Array) -> tuple[Array, Array, Array]:
     """The log mass, mean and variance of a mixture, from those of its parts."""
     weights = softmax(log_mass)
@@ -111,14 +101,13 @@ def _pooled(log_mass: Array, means: Array, variances: Array) -> tuple[Array, Arr
     return log_sum_exp(log_mass), mean, weights @ (variances + (means - mean) ** 2)
 
 
-def _in_units(data: Standardised, mean: Array, variance: Array) -> tuple[Array, Array]:
-    """The means and sds of β, σ and σ², given that σ² is q over a χ² with m degrees of freedom."""
-    m, (q, root_q), q_variance = data.df, mean[-2:], variance[-2]
-    sigma, sigma2 = root_q / (2**0.5 * poch((m - 1) / 2, 0.5)), q / (m - 2)
-    sigma2_sd = np.sqrt((q_variance * (m - 2) + 2 * q**2) / (m - 4)) / (m - 2) if m > 4 else np.inf
+def _in_units(data: Standardised, mean: Array, variance: Array, df: int) -> tuple[Array, Array]:
+    """The means and sds of β, σ and σ². The model with the heaviest tails has `df`."""
     units = np.array([data.spread, data.spread**2])
-    beta_sd = np.hypot(data.unit * variance[:-2] ** 0.5, data.base_sd * data.spread * sigma2**0.5)
-    return (
-        np.append(data.base + data.unit * mean[:-2], units * [sigma, sigma2]),
-        np.append(beta_sd, units * [np.sqrt(sigma2 - sigma**2), sigma2_sd]),
-    )
+    noise_mean, noise_sd = units * mean[-2:], units * np.sqrt(np.abs(variance[-2:]))
+    from_level = data.base_sd * np.sqrt(noise_mean[1])
+    beta_sd = np.hypot(data.unit * np.sqrt(variance[:-2]), from_level)
+    beta_sd = np.where(df > 2, beta_sd, np.inf)
+    noise_mean = np.where([df > 1, df > 2], noise_mean, np.inf)
+    noise_sd = np.where([df > 2, df > 4], noise_sd, np.inf)
+    return np.append(data.base + data.unit * mean[:-2], noise_mean), np.append(beta_sd, noise_sd)

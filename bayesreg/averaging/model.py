@@ -10,11 +10,11 @@ from bayesreg.analyses import remarks
 from bayesreg.arguments import Seed
 from bayesreg.averaging.draws import AveragedDraws
 from bayesreg.averaging.fit import Average
-from bayesreg.averaging.problem import AveragedProblem, zellner_or_none
+from bayesreg.averaging.problem import AveragedProblem, averaging_prior
 from bayesreg.averaging.space import Space
 from bayesreg.data import inputs
 from bayesreg.data.design import Design
-from bayesreg.display import Part, number
+from bayesreg.display import Part
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.sampling import Settings, require_room
 from bayesreg.errors import BayesregError, listing, warn
@@ -41,16 +41,17 @@ def average(
     effects. `data`, `weights` and `reading` are as for `Model`.
 
     Args:
-        prior: `Prior.zellner(g)` for the g-prior. The default is Zellner–Siow's, which learns g.
+        prior: `Prior.zellner(g)` or `Prior.zellner_siow()`. Under these a strong term drives
+            weaker ones out, so the default gives each term a scale of its own.
         model_prior: `"uniform"` makes all models equally likely, and `"beta-binomial"` all sizes.
         always: terms that every model has. At most 22 others are allowed.
     """
     settings = Settings("exact", arguments.whole_seed(seed), draws, chains)
     parsed = inputs.parse_for(formula, data, weights, reading or {})
-    space, prior = Space.of(parsed, model_prior, always), zellner_or_none(prior)
+    space, prior = Space.of(parsed, model_prior, always), averaging_prior(prior)
     design = inputs.from_formula(formula, data, weights, reading or {})
-    if design.dropped:
-        warn(remarks.dropped_rows(design))
+    for remark in remarks.on_the_data(design):
+        warn(remark)
     return AveragedModel.from_problem(AveragedProblem.over(design, prior, space)).sample(settings)
 
 
@@ -89,7 +90,8 @@ class AveragedModel(Model):
     def with_draws(self, draws: Draws, settings: Settings) -> Average:
         """The average that has these draws, such as saved ones."""
         mean = self.problem.mixture.mean[: len(self.coefficients)]
-        return Average(self, AveragedDraws(draws.beta, draws.sigma2, mean=mean), settings)
+        averaged = AveragedDraws(draws.beta, draws.sigma2, mean=mean)
+        return Average(self, averaged, settings, remarks.reading_concerns(self.problem.design))
 
     def parts(self) -> list[Part]:
         return [f"Model: {self.description()}", *self.assumptions()]
@@ -100,19 +102,18 @@ class AveragedModel(Model):
 
     def assumptions(self) -> list[str]:
         """The priors, the forced terms and the dropped rows, in sentences."""
-        g, space = self.problem.mixture.shrinkage.g, self.problem.mixture.space
-        slopes = f"g-prior with g = {number(g)}" if g else "Zellner–Siow"
+        slopes, space = self.problem.mixture.slopes.description, self.problem.mixture.space
         sentences = [
             f"Prior on the slopes: {slopes}. Prior on the models: {space.model_prior}.",
             (f"In every model: {listing(space.always)}." if space.always else ""),
-            remarks.dropped_rows(self.problem.design),
+            *remarks.on_the_rows(self.problem.design),
         ]
         return list(filter(None, sentences))
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise BayesregError(
             "That is defined for one model, and this is an average of many. Pick one from "
-            "models(), and make it a Model with prior=Prior.zellner(g)."
+            "models(), and make it a Model."
         )
 
     validate = holdout = to_pymc = prior_predictive = sensitivity = _refuse

@@ -8,7 +8,7 @@ from bayesreg.data.design import Design
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import BayesregError
 from bayesreg.priors.resolution import AnyPrior
-from bayesreg.priors.stated import Prior, Zellner
+from bayesreg.priors.stated import Prior, Zellner, ZellnerSiow
 from bayesreg.progress import working
 
 
@@ -22,15 +22,15 @@ class AveragedProblem(Problem):
 
     @classmethod
     def over(cls, design: Design, prior: AnyPrior, space: Space) -> "AveragedProblem":
-        stated = zellner_or_none(prior)
+        stated = averaging_prior(prior)
         space.require_separable(design.coding)
         with working("Weighing every model"):
-            mixture = ModelMixture.of(design, space, (stated.g or design.n) if stated else None)
+            mixture = ModelMixture.of(design, space, stated)
         full = Problem.of(design, Prior.reference())
         return cls(design, full.prior, None, full.default, stated, None, mixture)
 
     def on(self, design: Design) -> "AveragedProblem":
-        """The g-prior is not held fixed: it follows all the rows."""
+        """The prior is not held fixed: it follows all the rows."""
         return self.over(design, self.stated, self.mixture.space)
 
     extended = on
@@ -47,10 +47,10 @@ class AveragedProblem(Problem):
         return "exact"
 
 
-def zellner_or_none(prior: object) -> Zellner | None:
-    if prior is not None and not isinstance(prior, Zellner):
+def averaging_prior(prior: object) -> Zellner | ZellnerSiow | None:
+    if prior is not None and not isinstance(prior, Zellner | ZellnerSiow):
         raise BayesregError(
-            "Averaging takes prior=Prior.zellner(g), or prior=None for Zellner–Siow, since each "
-            f"model needs a prior of its own; got {' '.join(repr(prior).split())[:200]}."
+            "Averaging takes the default prior, Prior.zellner(g) or Prior.zellner_siow(), since "
+            f"each model needs a prior of its own; got {' '.join(repr(prior).split())[:200]}."
         )
     return prior

@@ -5,7 +5,9 @@ With k slopes, m = n − 1, u = 1 − R² and h = 1/(1 + g), the Bayes factor ag
     h^(k/2) · q^(−m/2),   where q = u + h·(1 − u)
 
 and q is the share of y's sum of squares that is left for σ². Zellner and Siow's prior is
-g ~ InverseGamma(½, n/2). A fixed g is the same sum over values of g, with one value.
+g ~ InverseGamma(½, n/2). A fixed g is the same sum over values of g, with one value. Given g,
+
+    σ² ~ InverseGamma(m/2, q/2),   θ | σ² ~ N((1 − h)·θ̂, (1 − h)·σ²·(Xc'Xc)⁻¹)
 """
 
 from collections.abc import Callable, Iterator
@@ -15,7 +17,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesreg.arrays import Array, blocks
+from bayesreg.averaging.subsets import Subsets
+from bayesreg.averaging.weighing import Weighed, noise_moments
+from bayesreg.display import number
 from bayesreg.engines.quadrature import log_sum_exp
+from bayesreg.priors.g_prior import g_nodes
 
 _KNOT_SPACING = 0.04  # in log u
 
@@ -38,6 +44,32 @@ class Shrinkage:
     least_unexplained: float  # the full model's u
     _splines: dict[int, Callable[[Array], Array]] = field(default_factory=dict)
 
+    @property
+    def description(self) -> str:
+        return f"g-prior with g = {number(self.g)}" if self.g else "Zellner–Siow"
+
+    @property
+    def least_df(self) -> int:
+        return self.df
+
+    def weigh(self, models: Subsets) -> Weighed:
+        log_bf, h, h_squared, q, root_q = self.expectations(models.sizes, models.unexplained)
+        explained, h_variance = 1 - models.unexplained, np.maximum(h_squared - h**2, 0)
+        kept_sigma2 = ((1 - h) * q - explained * h_variance) / (self.df - 2)
+        slopes = (1 - h)[:, None] * models.estimates
+        slope_variances = kept_sigma2[:, None] * models.variances
+        slope_variances += h_variance[:, None] * models.estimates**2
+        df = np.full(len(q), self.df)
+        means, variances = noise_moments(df, q, root_q, explained**2 * h_variance)
+        return Weighed(log_bf, np.hstack([slopes, means]), np.hstack([slope_variances, variances]))
+
+    def draw(
+        self, rng: np.random.Generator, sizes: Array, unexplained: Array
+    ) -> tuple[Array, Array]:
+        g = self._draw_g(rng, sizes, unexplained)
+        q = unexplained + (1 - unexplained) / (1 + g)
+        return g / (1 + g), q / rng.chisquare(self.df, len(q))
+
     def expectations(self, sizes: Array, unexplained: Array) -> Expectations:
         depth, logs = -np.log(unexplained), np.empty((len(sizes), 4))
         for size, these in _by_size(sizes):
@@ -49,7 +81,7 @@ class Shrinkage:
         log_bf = np.where(sizes, self.df / 2 * depth + logs[:, 0], 0)
         return Expectations(log_bf, h, h_squared, q, root_ratio * np.sqrt(q))
 
-    def draw(self, rng: np.random.Generator, sizes: Array, unexplained: Array) -> Array:
+    def _draw_g(self, rng: np.random.Generator, sizes: Array, unexplained: Array) -> Array:
         """One g from each model's posterior."""
         drawn, uniform = np.empty(len(sizes)), rng.random((len(sizes), 1))
         for size, these in _by_size(sizes):
@@ -60,18 +92,10 @@ class Shrinkage:
         return drawn
 
     def _nodes(self, size: int) -> tuple[Array, Array]:
-        """Values of g, and the log of each one's prior mass.
-
-        The posterior of log g is smooth and dies away on both sides, so even steps give every
-        digit. It lies between n/(k + 1) and n/u, and has an sd of at least √(2/(k + 1)).
-        """
+        """Values of g, and the log of each one's prior mass."""
         if self.g:
             return np.array([self.g]), np.zeros(1)
-        low = np.log(self.n / (size + 1) / 100)
-        high = np.log(self.n / self.least_unexplained) + 2 + 70 / (size + 1)
-        step = (size + 9) ** -0.5
-        g = np.exp(np.arange(low, high, step))
-        return g, np.log(step * np.sqrt(self.n / (2 * np.pi * g))) - self.n / (2 * g)
+        return g_nodes(self.n / 2, size, reach=self.n / self.least_unexplained)
 
     def _posterior(self, size: int, depth: Array) -> tuple[Array, Array]:
         """At each `depth` = −log u: the log Bayes factor less m/2·depth, and the nodes' weights."""

@@ -54,12 +54,16 @@ class Space:
         bit = self.bits.get(term, 0)
         return codes & bit == bit
 
+    def within(self, inner: str, outer: str) -> bool:
+        """Whether `outer` is an interaction that holds `inner`."""
+        return set(self.terms[inner]) < set(self.terms[outer])
+
     def needs(self, term: str) -> int:
         """The bits of the main effects and lower interactions that this term cannot do without."""
-        return sum(bit for other, bit in self.bits.items() if self._within(other, term))
+        return sum(bit for other, bit in self.bits.items() if self.within(other, term))
 
     def needed_by(self, term: str) -> int:
-        return sum(bit for other, bit in self.bits.items() if self._within(term, other))
+        return sum(bit for other, bit in self.bits.items() if self.within(term, other))
 
     @cached_property
     def codes(self) -> Array:
@@ -97,15 +101,12 @@ class Space:
     def _by_size(self) -> Array:
         return np.bincount(np.bitwise_count(self.codes))
 
-    def _within(self, inner: str, outer: str) -> bool:
-        return set(self.terms[inner]) < set(self.terms[outer])
-
 
 def term_named(name: object, terms: Iterable[str]) -> str:
     """The term that `name` means, however it is spaced and its factors are ordered."""
 
     def factors(text: object) -> list[str]:
-        return sorted(str(text).replace(" ", "").replace("`", "").split(":"))
+        return sorted(str(text).replace(" ", "").replace("`", "").replace("^", "**").split(":"))
 
     for term in sorted(terms, key=lambda term: term != name):  # an exact match comes first
         if factors(term) == factors(name):

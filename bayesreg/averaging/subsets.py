@@ -6,7 +6,7 @@ restores the triangle. Most nodes are near the leaves, where the triangles are t
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -72,6 +72,7 @@ class Subsets:
     factor: Array  # of the undecided columns and y, less what the columns taken in explain
     recipes: Array  # each of those remainders, as coefficients on the design's columns
     variances: Array  # the estimates' sampling variances, in units of σ²
+    log_volume: Array  # log |det| of the factor of the columns taken in
 
     @property
     def unexplained(self) -> Array:
@@ -92,11 +93,12 @@ class Subsets:
             self.factor[:, width:, width:],
             self.recipes[:, :, width:] - root @ head[:, :, width:],
             self.variances + np.einsum("mij,mij->mi", root, root),
+            self.log_volume + np.log(np.abs(head.diagonal(axis1=1, axis2=2))).sum(axis=1),
         )
 
     def leaving(self, width: int) -> "Subsets":
         factor = np.linalg.qr(self.factor[:, :, width:], mode="r")
-        return Subsets(self.codes, self.sizes, factor, self.recipes[:, :, width:], self.variances)
+        return replace(self, factor=factor, recipes=self.recipes[:, :, width:])
 
     def __getitem__(self, rows: slice | Array) -> "Subsets":
         return Subsets(*(each[rows] for each in vars(self).values()))
@@ -136,6 +138,7 @@ def every_subset(data: Standardised, space: Space) -> Iterator[Subsets]:
         factor=np.linalg.qr(data.factor[None, :, [*columns, -1]], mode="r"),
         recipes=np.pad(data.lift[None, :, columns], [(0, 0), (0, 0), (0, 1)]),
         variances=np.zeros((1, len(data.lift))),
+        log_volume=np.zeros(1),
     )
     return decided(root, order, 0)
 

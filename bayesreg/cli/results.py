@@ -49,6 +49,7 @@ def of_fit(fit: Fit, prob: float, *, classical: bool = False) -> Result:
     summary, model = fit.summary(prob), fit.model
     data = {"formula": model.formula, "n": model.n, "dropped": fit.problem.design.dropped}
     data |= {"method": fit.method, "seed": fit.seed, "prob": prob, "summary": summary}
+    data["reading"] = fit.problem.design.reading.sentences() if fit.problem.design.reading else []
     if isinstance(fit, Average):
         data |= {"inclusion": fit.inclusion.to_dict(), "models": fit.models()}
         return Result(_with_summary(fit, summary), data)

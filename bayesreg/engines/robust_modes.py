@@ -19,6 +19,7 @@ from bayesreg.engines.robust_density import (
     log_density,
     squared_residuals,
 )
+from bayesreg.priors.outliers import GROSS, SDS_PER_MEDIAN
 
 _LOG_EXCESSES = np.arange(-4, 4.1, 0.5)  # the values of log(ν − floor) that are tried
 _NEGLIGIBLE_SHARE = 1e-5
@@ -54,6 +55,15 @@ def likely_modes(problem: Problem) -> list[Mode]:
     """The modes that hold at least a hundredth as much as the heaviest."""
     modes = find_modes(problem, Target.of(problem))
     return [mode for mode in modes if mode.log_mass > modes[0].log_mass - np.log(100)]
+
+
+def outlying_rows(problem: Problem) -> Array:
+    """Which rows are gross outliers in the likely mode that has the least σ."""
+    mode = min(likely_modes(problem), key=lambda mode: mode.centre[-2])
+    sizes = np.sqrt(squared_residuals(Target.of(problem), mode.centre))
+    # Up to p rows may lie on the line only because it was drawn through them.
+    free = np.sort(sizes)[min(len(mode.centre) - 2, len(sizes) - 1) :]
+    return sizes > GROSS * SDS_PER_MEDIAN * np.median(free)
 
 
 def carriers(modes: Sequence[Mode]) -> tuple[Array, Array]:

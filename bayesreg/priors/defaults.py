@@ -7,8 +7,9 @@ from scipy.linalg import lapack
 
 from bayesreg.arrays import Array
 from bayesreg.data.design import Design
-from bayesreg.data.reduction import Reduction, System, column_lengths, rounding_error, triangle
+from bayesreg.data.reduction import Reduction, System, rounding_error, triangle
 from bayesreg.errors import BayesregError
+from bayesreg.priors.outliers import without_outliers
 from bayesreg.priors.variance import GammaKernel
 
 # The line's prior sd, in sds of the response. One residual leaves σ in doubt by a factor of ten and
@@ -34,7 +35,7 @@ class Default:
     def normal(self) -> tuple[Array, Array]:
         """The mean and the root of the covariance, with the line at `centre` for an intercept."""
         factor, p = self.reduction.factor, self.system.R.shape[1]
-        level = self._level()
+        level = self.level()
         width = _WIDTH if self.system.full_rank else _RIDGE_WIDTH
         spread = width * self._response_sd(centred=level is not None) * self.reduction.n**0.5
         mean = np.zeros(p) if level is None else level * factor[0, -1] / factor[0, 0]
@@ -64,7 +65,7 @@ class Default:
         # No residuals to go by: the noise is taken to be about as large as the response's spread.
         return GammaKernel(2.0, self._response_sd(centred=self.intercept) ** 2)
 
-    def _level(self) -> Array | None:
+    def level(self) -> Array | None:
         """The coefficients that give a constant 1, if some do, as in `y ~ 0 + group`."""
         p = self.system.R.shape[1]
         if self.intercept:
@@ -90,39 +91,6 @@ class Default:
 
 
 def default_for(design: Design, *, robust: bool) -> Default:
-    reduction = without_outliers(design) if robust else design.reduction
+    reduction = without_outliers(design.rows("StudentT errors")) if robust else design.reduction
     system = reduction.system(design.formula.intercept) if robust else design.system
     return Default(reduction, design.formula.intercept, system)
-
-
-def without_outliers(design: Design) -> Reduction:
-    """The reduction with each outlier put on the other rows' line, so that none sets a scale."""
-    rows = design.rows("StudentT errors")
-    root_weights = np.sqrt(rows.weights)
-    X, y = rows.X * root_weights[:, None], rows.target * root_weights
-    X = X / column_lengths(X)
-    kept = np.arange(len(y))
-    while True:  # each round takes the grossest, which may have hidden others
-        U, d, Vt = np.linalg.svd(X[kept], full_matrices=False)
-        seen = d > rounding_error(len(kept)) * d[0]
-        U, coordinates = U[:, seen], y[kept] @ U[:, seen]
-        gross = _grossest(
-            U, y[kept] - U @ coordinates, rounding_error(len(y)) * np.linalg.norm(y[kept])
-        )
-        if not gross.any() or (~gross).sum() < max(len(y) / 2, seen.sum() + 2):
-            break
-        kept = kept[~gross]
-    cleaned = X @ (Vt[seen].T @ (coordinates / d[seen]))
-    cleaned[kept] = y[kept]
-    return rows.reduce(cleaned / root_weights)
-
-
-def _grossest(span: Array, residuals: Array, negligible: float) -> Array:
-    """The rows of largest standardised residual, if that is five sds by the others' measure."""
-    sizes = np.abs(residuals) / np.sqrt(np.maximum(1 - (span**2).sum(axis=1), 1e-12))
-    worst, df = sizes.max(), max(len(span) - span.shape[1] - 1, 1)
-    # The median resists many outliers. A lone one of high leverage inflates every residual, but
-    # the sd without it is sound.
-    without_worst = np.sqrt(max(residuals @ residuals - worst**2, 0) / df)
-    sd = min(1.4826 * np.median(sizes), without_worst)
-    return sizes > max(5 * sd, 0.8 * worst, 100 * negligible)

@@ -12,7 +12,7 @@ from bayesreg.errors import BayesregError, listing, unknown_name
 from bayesreg.priors.defaults import Default
 from bayesreg.priors.distributions import MultivariateNormal, Normal, is_preliz
 from bayesreg.priors.resolved import ResolvedPrior
-from bayesreg.priors.stated import Conjugate, Prior, Zellner
+from bayesreg.priors.stated import Conjugate, Prior, Zellner, ZellnerSiow
 from bayesreg.priors.variance import GammaKernel
 
 type AnyPrior = Prior | ResolvedPrior | None
@@ -31,6 +31,8 @@ def resolve(prior: AnyPrior, design: Design, default: Default) -> ResolvedPrior:
             f"prior must be a Prior, such as Prior.vague() or Prior(slopes=...); got {prior!r}."
         )
     prior = prior or Prior()
+    if isinstance(prior, ZellnerSiow):
+        raise BayesregError("Zellner–Siow's prior is for average(). One model takes zellner(g).")
     if isinstance(prior, Zellner):
         return _zellner(prior.g or design.n, design, default)
 

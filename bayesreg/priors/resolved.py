@@ -35,6 +35,9 @@ class ResolvedPrior(Printable):
     scaled: bool = False
     others: Mapping[int, Any] = field(default_factory=dict)  # PreliZ distributions, by position
     defaults: frozenset[str] = frozenset()  # the coefficients, and "sigma2", scaled to the data
+    # Tests of default coefficients take the default test prior, this many times as wide. With
+    # None, which is how fits in format 1 were tested, they take this prior.
+    test_width: float | None = 1.0
 
     def __post_init__(self) -> None:
         for array in (self.gamma_mean, self.root, self.normal, self.centre):
@@ -43,6 +46,15 @@ class ResolvedPrior(Printable):
     @cached_property
     def flat(self) -> Array:
         return ~self.normal & ~np.isin(np.arange(len(self.names)), list(self.others))
+
+    @cached_property
+    def is_default(self) -> Array:
+        """Which coefficients were left to the default."""
+        return np.array([name in self.defaults for name in self.names], dtype=bool)
+
+    @property
+    def all_default(self) -> bool:
+        return bool(self.is_default.all()) and "sigma2" in self.defaults
 
     @property
     def proper(self) -> bool:
@@ -84,6 +96,11 @@ class ResolvedPrior(Printable):
         beta[..., :1] -= (gamma @ self.centre)[..., None]
         return beta
 
+    def to_gamma(self, beta: Array) -> Array:
+        gamma = np.array(beta)
+        gamma[..., :1] += (beta @ self.centre)[..., None]
+        return gamma
+
     def on_gamma(self, rows: Array) -> Array:
         """The rows A·T, such that A·β = (A·T)·γ."""
         return rows - rows[:, :1] * self.centre
@@ -101,8 +118,7 @@ class ResolvedPrior(Printable):
 
     def whiten(self, deviations: Array) -> Array:
         """The ξ of each row of deviations from the mean of β: the inverse of `push`."""
-        gamma = deviations.copy()
-        gamma[:, :1] += (deviations @ self.centre)[:, None]
+        gamma = self.to_gamma(deviations)
         if self.root.ndim == 1:
             return gamma[:, self.normal] / self.root
         return np.linalg.solve(self.root, gamma[:, self.normal].T).T
@@ -126,7 +142,19 @@ class ResolvedPrior(Printable):
     def widened(self, factor: float, positions: Sequence[int]) -> "ResolvedPrior":
         """With the sd of these Normal coordinates multiplied by `factor`."""
         stretch = np.where(np.isin(np.flatnonzero(self.normal), positions), factor, 1.0)
-        return replace(self, root=(self.root.T * stretch).T)
+        test_width = self.test_width and self.test_width * factor
+        return replace(self, root=(self.root.T * stretch).T, test_width=test_width)
+
+    def without_defaults(self) -> "ResolvedPrior":
+        """What was stated, with the other coefficients flat, and else 1/σ²."""
+        kept = ~self.is_default[self.normal]
+        return replace(
+            self,
+            root=self.root[kept] if self.root.ndim == 1 else self.root[np.ix_(kept, kept)],
+            normal=self.normal & ~self.is_default,
+            variance=GammaKernel(0, 0) if "sigma2" in self.defaults else self.variance,
+            defaults=frozenset(),
+        )
 
     def with_normal_stand_ins(self) -> "ResolvedPrior":
         """With each PreliZ prior swapped for the Normal of the same median and quartile range."""

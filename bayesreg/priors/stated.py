@@ -86,6 +86,11 @@ class Prior:
         """Slopes | σ² ~ N(0, g·σ²·(Xc'Xc)⁻¹), a flat intercept and 1/σ². `g` defaults to n."""
         return Zellner(g=None if g is None else positive("g", g), sigma2=GammaKernel(0, 0))
 
+    @staticmethod
+    def zellner_siow() -> "Prior":
+        """For `average`: the g-prior, with one g ~ InverseGamma(½, n/2) for all the terms."""
+        return ZellnerSiow(sigma2=GammaKernel(0, 0))
+
     def variance(self) -> VariancePrior | None:
         """The stated prior on the noise, in the engines' terms."""
         name, power = ("sigma2", 1.0) if self.sigma is None else ("sigma", 0.5)
@@ -141,6 +146,12 @@ class Zellner(Prior):
 
     def __repr__(self) -> str:
         return f"Prior.zellner({self.g or ''})"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ZellnerSiow(Prior):
+    def __repr__(self) -> str:
+        return "Prior.zellner_siow()"
 
 
 def _single(what: str, stated: Any) -> Any:

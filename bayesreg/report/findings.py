@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
-from bayesreg.analyses import remarks
+from bayesreg.analyses import r_squared, remarks
 from bayesreg.arrays import Array
 from bayesreg.averaging import Average
 from bayesreg.data.coding import level_label
@@ -29,7 +30,7 @@ def findings(fit: Fit, body: Sequence[Section]) -> Section:
         *(Finding(each, alarming=True) for each in fit.warnings),
         *map(Finding, filter(None, [*_effects(fit), _scatter(fit)])),
         *(each for section in body for each in section.of_kind(Finding)),
-        *map(Finding, filter(None, [remarks.dropped_rows(fit.problem.design)])),
+        *map(Finding, remarks.on_the_rows(fit.problem.design)),
     ]
     section = Section("Findings", [*sorted(found, key=lambda each: not each.alarming)])
     formula = fit.problem.design.formula
@@ -149,11 +150,14 @@ def _scatter(fit: Fit) -> str:
     design, sigma = fit.problem.design, fit.summary()["median"]["sigma"]
     if not sigma:
         return ""
-    response = design.formula.response.label
+    response, errors = design.formula.response.label, fit.problem.errors
+    if errors:  # a t distribution's σ is less than the distance that holds two rows in three
+        reach = stdtrit(fit.draws.degrees_of_freedom(errors.df), ndtr(1))
+        sigma = np.median(reach * np.sqrt(fit.draws.sigma2.ravel()))
 
     def lies(row: str, distance: float, symbol: str) -> str:
-        about = number(distance, 3)
-        return f"{row} typically lies about {about} from the fitted {response} ({symbol})."
+        sentence = f"{row} typically lies about {number(distance, 3)} from the fitted {response}"
+        return f"{sentence}." if errors else f"{sentence} ({symbol})."
 
     if design.weights_column:
         try:
@@ -164,9 +168,20 @@ def _scatter(fit: Fit) -> str:
     sentence = lies("A row", sigma, "σ")
     if design.formula.offsets or not design.formula.terms:
         return sentence
+    return f"{sentence} {_share(fit)}".strip()
+
+
+def _share(fit: Fit) -> str:
+    design = fit.problem.design
+    exact = fit.problem.exact
+    line = exact.centre if exact else fit.draws.flat_beta.mean(axis=0)
     try:
-        share = fit.r2()["median"].iloc[0]
+        share, least = r_squared.in_sample(design, line), fit.r2()["lower"].item()
     except BayesregError:
-        return sentence
+        return ""
+    response = design.formula.response.label
+    if share < 0.005:
+        return f"The model fits {response} no better than its mean does."
     shown = "over 99%" if share > 0.99 else f"about {share:.0%}"
-    return f"{sentence} The model accounts for {shown} of the variation in {response}."
+    doubt = ", which chance alone could give" if least <= 0 else ""
+    return f"The model accounts for {shown} of the variation in {response}{doubt}."

@@ -13,8 +13,10 @@ import bayesreg
 from bayesreg.averaging import AveragedModel
 from bayesreg.data.design import GIVEN_WEIGHTS, Design
 from bayesreg.data.formula import Formula
+from bayesreg.data.learning import learn
 from bayesreg.data.sources import Streamed
 from bayesreg.data.values import Values
+from bayesreg.engines.problem import Problem
 from bayesreg.errors import listing
 from bayesreg.fit import Fit
 from bayesreg.model import Model
@@ -102,8 +104,11 @@ def _labels(index: pd.Index) -> list[Any]:
 def _fit(fit: Fit) -> tuple[str, str]:
     """What the reader must do first, and the lines that set `model` and `fit`."""
     model, settings = fit.model, dataclasses.asdict(fit.settings)
-    if isinstance(model.problem.stated, ResolvedPrior):
-        advice = ' The prior comes from an earlier fit, so first save this one: fit.save("fit.nc").'
+    if _rests_on_an_earlier_fit(model.problem):
+        advice = (
+            " The prior or the coding comes from an earlier fit, so first save this one: "
+            'fit.save("fit.nc").'
+        )
         return advice, 'fit = br.load("fit.nc")\nmodel = fit.model'
     defaults = {each.name: each.default for each in dataclasses.fields(fit.settings)}
     changed = {name: value for name, value in settings.items() if value != defaults[name]}
@@ -112,3 +117,11 @@ def _fit(fit: Fit) -> tuple[str, str]:
         averaging = model_call(model, "br.average", **model.options, **changed)
         return "", f"fit = {averaging}\nmodel = fit.model"
     return "", f"model = {model_call(model)}\nfit = {call('model.fit', **changed)}"
+
+
+def _rests_on_an_earlier_fit(problem: Problem) -> bool:
+    """Whether the same call on the same rows would now give another model."""
+    design = problem.design
+    if isinstance(problem.stated, ResolvedPrior) or problem.prior.test_width is None:
+        return True
+    return learn(design.formula, design.source).state != design.coding.state

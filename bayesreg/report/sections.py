@@ -166,17 +166,20 @@ def _sensitivity(fit: Fit) -> Iterator[Block]:
     model, elpd = fit.model, fit.model.n <= _MOST_ROWS_FOR_ELPD
     if obstacle := fit.problem.obstacle("exact"):
         raise BayesregError(f"It needs the exact engine, which cannot take {obstacle}.")
-    if model.prior.normal[slopes(fit)[0]]:
-        table = model.sensitivity(elpd=elpd)
+    first, terms = slopes(fit)[0], fit.problem.design.coding.terms
+    term = next(name for name, columns in terms.items() if first in columns)
+    options = f"term={term!r}, elpd={elpd}"
+    if model.prior.normal[first]:
+        table = model.sensitivity(term=term, elpd=elpd)
         near, tried = table.loc[0.3:10], "With its prior 3 times narrower to 10 times wider"
-        yield Step(f"print(model.sensitivity(elpd={elpd}))")
+        yield Step(f"print(model.sensitivity({options}))")
     else:  # a flat prior has no width to vary
         priors = {"this model's": model.prior, "default": None, "vague": Prior.vague()}
-        near = table = model.sensitivity(priors, elpd=elpd)
+        near = table = model.sensitivity(priors, term=term, elpd=elpd)
         tried = "Under this prior, the default and the vague one"
         yield Step(
             'priors = {"this model\'s": model.prior, "default": None, "vague": br.Prior.vague()}\n'
-            f"print(model.sensitivity(priors, elpd={elpd}))"
+            f"print(model.sensitivity(priors, {options}))"
         )
     if near["mean"].notna().all():
         yield _dependence(table.attrs["term"], near, tried)

@@ -62,7 +62,7 @@ def imports(script: str) -> list[str]:
 
 
 def _prior(prior: Prior) -> str:
-    for name in ("vague", "reference"):
+    for name in ("vague", "reference", "zellner_siow"):
         if prior == getattr(Prior, name)():
             return f"br.Prior.{name}()"
     if isinstance(prior, Zellner):

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from bayesreg.arguments import positive
 from bayesreg.priors.distributions import MultivariateNormal, Normal
 from bayesreg.priors.resolved import ResolvedPrior
-from bayesreg.priors.stated import Conjugate, Prior, Zellner
+from bayesreg.priors.stated import Conjugate, Prior, Zellner, ZellnerSiow
 from bayesreg.priors.variance import KnownVariance, OtherVariance, VariancePrior
 from bayesreg.storage import distributions
 from bayesreg.storage.container import Record
@@ -19,6 +20,7 @@ _FAMILIES: distributions.Families = {
     "vague": Prior.vague,
     "reference": Prior.reference,
     "zellner": Prior.zellner,
+    "zellner_siow": Prior.zellner_siow,
     "conjugate": Prior.conjugate,
 }
 
@@ -28,6 +30,8 @@ def encode(prior: Prior | None) -> Record | None:
         return None
     if isinstance(prior, Zellner):
         return {"family": "zellner", "g": prior.g}
+    if isinstance(prior, ZellnerSiow):
+        return {"family": "zellner_siow"}
     if isinstance(prior, Conjugate):
         spread = _moments(prior.coefficients)
         return {"family": "conjugate", **spread, "sigma2": _encode_part(prior.sigma2)}
@@ -53,6 +57,7 @@ def encode_resolved(prior: ResolvedPrior) -> Record:
         "others": {j: distributions.encode(each) for j, each in prior.others.items()},
         "noise": _encode_noise(prior.variance),
         "defaults": sorted(prior.defaults),
+        "test_width": prior.test_width,
     }
 
 
@@ -70,6 +75,7 @@ def decode_resolved(record: Record, names: tuple[str, ...]) -> ResolvedPrior:
         scaled=record["scaled"],
         others={int(j): distributions.decode(each) for j, each in record["others"].items()},
         defaults=frozenset(record["defaults"]),
+        test_width=None if (width := record["test_width"]) is None else positive("A width", width),
     )
 
 

@@ -1,0 +1,130 @@
+"""What each alarm means, and what to try next on this data."""
+
+from collections.abc import Iterator, Mapping
+
+from bayesreg.analyses.checks.misfit import SPREAD, Misfit
+from bayesreg.analyses.checks.residuals import FITTED, WEIGHTS
+from bayesreg.data.formula import quoted
+from bayesreg.display import number
+from bayesreg.engines.problem import Problem
+from bayesreg.priors.tails import KnownDf
+
+
+def advice(problem: Problem, alarms: Mapping[str, Misfit]) -> Iterator[str]:
+    for name, misfit in alarms.items():
+        match name:
+            case "curvature":
+                yield _curvature(problem, misfit)
+            case "unequal spread":
+                yield _spread(problem, misfit)
+            case "skew":
+                yield _skew(problem, misfit)
+            case "heavy tails":
+                yield _tails(problem, after_spread=SPREAD in alarms)
+            case "serial correlation":
+                yield _serial(misfit)
+            case "line":
+                yield _line(problem, misfit)
+            case "sigma":
+                yield _sigma(problem, misfit, after_line="line" in alarms)
+            case _:
+                yield f"The model does not reproduce {name}."
+
+
+def _transform(problem: Problem) -> str:
+    """One that pulls in the large values of the response, if its values allow any."""
+    left = problem.design.formula.response
+    lowest = problem.design.rows().y.min()
+    if left.operation != "column" or lowest < 0:
+        return ""
+    return f"{'log' if lowest > 0 else 'log1p'}({quoted(left.label)})"
+
+
+def _try(*remedies: str) -> str:
+    return f"Try {', or '.join(filter(None, remedies))}."
+
+
+def _curvature(problem: Problem, misfit: Misfit) -> str:
+    formula = problem.design.formula
+    factor = next((each for each in formula.factors if each.label == misfit.where), None)
+    remedy = "an interaction, or a predictor's square"
+    if factor and factor.operation == "column":
+        uses = sum(factor.label in each.variables for each in formula.factors)
+        remedy = f"adding I({quoted(factor.label)}**2)" if uses == 1 else "a higher power of it"
+    elif factor:
+        remedy = "a more flexible term in its place"
+    transform = _transform(problem)
+    return f"The residuals curve along {misfit.where}. {_try(remedy, transform)}"
+
+
+def _spread(problem: Problem, misfit: Misfit) -> str:
+    if misfit.where == WEIGHTS:
+        kind = "more" if misfit.sign > 0 else "less"
+        return (
+            f"The heavier rows scatter {kind} than their weights say. Try other weights, or none."
+        )
+    if not misfit.sign:
+        return (
+            f"The residuals' spread differs between the levels of {misfit.where}. Try weights of "
+            "1 over the variance of each level's residuals."
+        )
+    change = "grows" if misfit.sign > 0 else "shrinks"
+    transform = _transform(problem) if _grows_with_the_line(problem, misfit) else ""
+    weights = f"weights that {'fall' if misfit.sign > 0 else 'rise'} with it"
+    return f"The residuals' spread {change} with {misfit.where}. {_try(transform, weights)}"
+
+
+def _grows_with_the_line(problem: Problem, misfit: Misfit) -> bool:
+    design = problem.design
+    if misfit.where == FITTED:
+        return misfit.sign > 0
+    if misfit.where not in design.names:
+        return False
+    return bool(misfit.sign * problem.normal_twin.centre[design.names.index(misfit.where)] > 0)
+
+
+def _skew(problem: Problem, misfit: Misfit) -> str:
+    side, transform = ("right", _transform(problem)) if misfit.sign > 0 else ("left", "")
+    remedy = f"Look for an outlier, or try {transform}." if transform else "Look for an outlier."
+    return f"The residuals are skewed to the {side}. {remedy}"
+
+
+def _tails(problem: Problem, *, after_spread: bool) -> str:
+    finding = "The residuals have heavy tails or outliers."
+    if not problem.df_prior:
+        remedy = "a Model with errors=br.StudentT()"
+    elif isinstance(problem.df_prior, KnownDf):
+        remedy = "errors=br.StudentT(), which estimates the degrees of freedom"
+    else:
+        remedy = "errors=br.StudentT(1), and see row_weights()"
+    if after_spread:
+        return f"{finding} Mend the spread first, which can look like that. Then try {remedy}."
+    return f"{finding} {_try(remedy)}"
+
+
+def _serial(misfit: Misfit) -> str:
+    pattern, harm = ("are alike", "narrow") if misfit.sign > 0 else ("alternate", "wide")
+    return (
+        f"Neighbouring rows' residuals {pattern}. If the rows are in time order, the errors are "
+        f"correlated, and the intervals may be too {harm}. If not, ask what put them in this "
+        "order: a curve, or a grouping that the model lacks, shows in the same way."
+    )
+
+
+def _line(problem: Problem, misfit: Misfit) -> str:
+    prior, j = problem.prior, problem.design.names.index(misfit.where)
+    estimate = prior.to_gamma(problem.system.coefficients)[j]
+    return (
+        f"The prior on {misfit.where}, {prior.described(j)}, is at odds with the data, which puts "
+        f"it at {number(estimate)}, and pulls the line away. Widen that prior, or leave it out."
+    )
+
+
+def _sigma(problem: Problem, misfit: Misfit, *, after_line: bool) -> str:
+    size = "larger" if misfit.sign > 0 else "smaller"
+    finding = f"The posterior σ is {size} than the residuals of least squares allow."
+    if after_line and misfit.sign > 0:
+        return f"{finding} That follows from the line's miss."
+    if "sigma2" in problem.prior.defaults or not problem.prior.variance.proper:
+        return f"{finding} The coefficients' prior is too narrow: widen it, or leave it out."
+    return f"{finding} Its prior, {problem.prior.variance}, holds it there: try leaving that out."

@@ -1,0 +1,65 @@
+"""The share of the response's variation that a model accounts for."""
+
+import numpy as np
+
+from bayesreg import arguments
+from bayesreg.analyses import estimates
+from bayesreg.analyses.replicates import Replicates
+from bayesreg.arrays import Array
+from bayesreg.data.design import Design
+from bayesreg.data.reduction import System, triangle
+from bayesreg.display import Table, number
+from bayesreg.engines.marginals import Sample
+from bayesreg.errors import BayesregError
+
+
+def table(posterior: Replicates, prob: float, kind: str) -> Table:
+    if arguments.choice("kind", kind, ("residual", "gelman")) == "gelman":
+        return estimates.estimate(Sample(_gelman(posterior)[None]), "r2_gelman", prob).noting(
+            "Gelman's R² is the fitted values' share of the modelled variance. It is above 0 even "
+            "for predictors that are pure noise."
+        )
+    return estimates.estimate(Sample(_residual(posterior)[None]), "r2", prob).noting(
+        "r2 is 1 − var(errors)/var(y). At 0 or below, the model does no better than the mean.",
+        f"Gelman's R², which kind='gelman' gives, is {number(np.median(_gelman(posterior)), 3)}.",
+    )
+
+
+def in_sample(design: Design, beta: Array) -> float:
+    """The share that one line accounts for, in these very rows."""
+    return float(1 - _residual_squares(design, beta) / _total_squares(design))
+
+
+def _residual(posterior: Replicates) -> Array:
+    """The errors' variance is drawn from each draw's own residuals, and not taken to be σ².
+
+    The two agree for Normal errors and a weak prior. But σ leaves out the outliers of a Student-t
+    fit, which var(y) has, and a prior can hold it anywhere.
+    """
+    design, draws = posterior.problem.design, posterior.draws
+    chi2 = np.random.default_rng([posterior.seed, 7]).chisquare(design.n, draws.size)
+    errors = _residual_squares(design, draws.flat_beta) / chi2
+    return 1 - errors / (_total_squares(design) / (design.n - 1))
+
+
+def _gelman(posterior: Replicates) -> Array:
+    design, draws, errors = posterior.problem.design, posterior.draws, posterior.problem.errors
+    centred = design.reduction.factor[1:, not design.formula.intercept : -1]
+    explained = ((draws.flat_beta @ centred.T) ** 2).sum(axis=1) / max(design.n - 1, 1)
+    if errors:
+        # Their variance is σ²·ν/(ν − 2), and infinite from ν = 2 down, where the share is 0.
+        explained *= np.maximum(1 - 2 / draws.degrees_of_freedom(errors.df), 0)
+    return explained / (explained + draws.sigma2.ravel())
+
+
+def _residual_squares(design: Design, beta: Array) -> Array:
+    system = design.system
+    return system.rss + ((beta @ system.R.T - system.r) ** 2).sum(axis=-1)
+
+
+def _total_squares(design: Design) -> float:
+    reduction = design.reduction
+    about_the_mean = System.of(triangle(reduction.factor[:, [0, -1]]), reduction.n, 0)
+    if not about_the_mean.rss:
+        raise BayesregError("R² is undefined, since the response does not vary.")
+    return about_the_mean.rss

@@ -1,0 +1,62 @@
+import html
+
+import numpy as np
+import pytest
+from oracle import example
+from pytest import approx
+
+import bayesreg as br
+
+
+@pytest.mark.parametrize("errors", [None, br.StudentT(5), br.StudentT()])
+def test_gelmans_follows_its_definition(errors):
+    data = example(40)
+    fit = br.Model("y ~ x + z", data, errors=errors).fit(seed=1)
+    fitted = fit.posterior.beta.values[..., 1:] @ data[["x", "z"]].to_numpy().T
+    explained, variance = fitted.var(axis=-1, ddof=1), fit.posterior.sigma2.values
+    if errors:
+        nu = errors.df or fit.posterior.nu.values
+        variance = variance * nu / (nu - 2)
+    found = fit.r2(kind="gelman").loc["r2_gelman", "mean"]
+    assert found == approx(np.mean(explained / (explained + variance)))
+
+
+def test_for_normal_errors_it_is_one_less_sigma2_over_the_variance():
+    data = example(40)
+    fit = br.Model("y ~ x + z", data, prior=br.Prior.reference()).fit(seed=1)
+    sigma2 = fit.summary().loc["sigma2"] / data.y.var()
+    assert fit.r2()["mean"].item() == approx(1 - sigma2["mean"], abs=4 * sigma2["sd"] / 4000**0.5)
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.9])
+def test_the_interval_covers_the_true_share(share):
+    rng, covered = np.random.default_rng(0), 0
+    X = rng.normal(size=(50, 10))
+    line = X[:, 0] / X[:, 0].std(ddof=1) * np.sqrt(share)
+    for seed in range(200):
+        y = line + rng.normal(size=50) * np.sqrt(1 - share)
+        found = br.rls(X, y).fit(seed=seed, draws=250).r2().loc["r2"]
+        covered += found.lower < share < found.upper
+    assert covered / 200 >= 0.93
+
+
+def findings(fit, tmp_path):
+    fit.report(tmp_path / "report.html", nuts=False)
+    return html.unescape((tmp_path / "report.html").read_text("utf-8"))
+
+
+def test_an_outlier_that_t_errors_discount_is_not_accounted_for(tmp_path):
+    x = np.arange(30.0)
+    y = x + np.random.default_rng(0).normal(size=30) + 70 * (x == 15)
+    fit = br.rls(x, y, errors=br.StudentT()).fit(seed=1)
+    share = 1 - np.mean((y - fit.predict()["mean"]) ** 2) / y.var()
+    assert share < 0.35
+    assert fit.r2()["lower"].item() < share < fit.r2()["upper"].item() < 0.6
+    assert f"accounts for about {share:.0%} of" in findings(fit, tmp_path)
+
+
+def test_a_line_that_is_worse_than_the_mean_accounts_for_nothing(tmp_path):
+    x = np.arange(1.0, 21)
+    fit = br.rpo(x, 100 + np.random.default_rng(0).normal(size=20)).fit(seed=1)
+    assert fit.r2()["upper"].item() < 0
+    assert "fits y no better than its mean does" in findings(fit, tmp_path)
