@@ -153,5 +153,5 @@ def _different_drops(first: Design, second: Design) -> bool:
 def _fingerprint(design: Design) -> bytes:
     digest = hashlib.blake2b()
     for table in design.source.tables():
-        digest.update(np.ascontiguousarray(table.values[design.formula.response_column]).data)
+        digest.update(np.asarray(table.values[design.formula.response_column]).tobytes())
     return digest.digest()

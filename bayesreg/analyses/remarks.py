@@ -102,7 +102,7 @@ def warnings(problem: Problem) -> list[str]:
         cause = (
             "there are fewer rows than coefficients" if few else "they are collinear, or constant"
         )
-        found.append(f"Only the prior separates {names}: {cause}.")
+        found.append(f"Only the prior separates {names}: {cause}. {design.empty_cells}".strip())
     elif not system.residual_df and twin.noise.quadrature:
         found.append(
             "With as many coefficients as rows there are no residuals: σ rests on the prior."

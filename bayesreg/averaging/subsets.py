@@ -163,7 +163,7 @@ def _require_residuals(design: Design) -> None:
         names = listing(design.names[j] for j in dependent_columns(system.R, design.n))
         raise BayesregError(
             f"Averaging needs independent columns, and these are collinear or constant: {names}. "
-            "Drop one of them."
+            + (design.empty_cells or "Drop one of them.")
         )
     if not system.rss:
         raise BayesregError(

@@ -117,7 +117,7 @@ class Source:
         frame = files.read_table(table, columns=[*chain(*used)], line_numbers=True, **self.options)
         missing = np.array(
             [
-                select(frame, names, f.labels).missing()
+                select(frame, names, f.labels, dates=dict.fromkeys(f.dates)).missing()
                 for f, names in zip(formulas, used, strict=True)
             ]
         )

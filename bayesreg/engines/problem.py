@@ -70,6 +70,8 @@ class Problem:
 
         Making it is what finds an improper posterior, and samplers take their scales from it.
         """
+        if self.prior.flat.all() and (cells := self.design.empty_cells):
+            raise BayesregError(f"Under a flat prior there is no posterior. {cells}")
         return Exact.of(self.system, self.prior.with_normal_stand_ins())
 
     @property

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from bayesreg import limits
 from bayesreg.files.formats import guarded
+from bayesreg.files.numerals import numbers_to_pandas
 from bayesreg.files.typed import Typed, in_batches
 
 
@@ -72,4 +73,13 @@ def _frame(table: pa.Table | pa.RecordBatch) -> pd.DataFrame:
         if pa.types.is_decimal(column.type):  # by way of text, for the nearest float
             floats = table.column(index).cast(pa.string()).cast(pa.float64())
             table = table.set_column(index, column.name, floats)
-    return table.replace_schema_metadata().to_pandas()
+    described = (table.schema.pandas_metadata or {}).get("columns", ())
+    declared = {each["name"] for each in described if each["pandas_type"] == "categorical"}
+    frame = table.replace_schema_metadata().to_pandas()
+    for name, values in frame.items():
+        # Any other dictionary is in the order of the rows, which must not choose the reference.
+        if values.dtype == "category" and not (values.cat.ordered or name in declared):
+            frame[name] = values.cat.reorder_categories(values.cat.categories.sort_values())
+        elif pa.types.is_integer(table[name].type) and table[name].null_count:
+            frame[name] = numbers_to_pandas(table[name])
+    return frame

@@ -21,6 +21,7 @@ from bayesreg.files.numerals import (
     blanked,
     first_match,
     may_hold,
+    numbers_to_pandas,
     parsed,
     plain,
 )
@@ -53,7 +54,7 @@ class ColumnReader:
         if present.null_count == len(present) and self.kind in (None, "numbers"):
             return present.cast(pa.float64()).to_pandas()
         if self.kind in ("numbers", "numbers and strays") or self._opens_with_numbers(present):
-            return self._numbers(present, lines).to_pandas()
+            return numbers_to_pandas(self._numbers(present, lines))
         readers = {"booleans": _booleans, "times": self._times, "dates": self._dates}
         for kind, read in readers.items():
             if self.kind in (None, kind) and (values := read(present)) is not None:

@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -90,6 +91,14 @@ def parsed(cells: pa.ChunkedArray) -> pa.ChunkedArray | None:
         except pa.ArrowInvalid:
             break
     return numbers
+
+
+def numbers_to_pandas(numbers: pa.ChunkedArray) -> pd.Series:
+    """Whole numbers with gaps become floats, unless that would round long codes."""
+    values = numbers.to_pandas()
+    if pa.types.is_integer(numbers.type) and numbers.null_count and values.abs().max() >= 2**53:
+        return numbers.to_pandas(types_mapper=pd.ArrowDtype)
+    return values
 
 
 def first_match(cells: pa.ChunkedArray, pattern: str) -> int:

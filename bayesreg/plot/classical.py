@@ -62,7 +62,7 @@ def against_mean(fit: Any, *, ax: Axes | None = None) -> Figure:
     ols = LeastSquares.of(fit)
     formula, rows = ols.design.formula, ols.design.rows("Plotting")
     x = rows.columns.values[formula.predictors[0]] if len(formula.predictors) == 1 else None
-    if isinstance(x, np.ndarray):
+    if isinstance(x, np.ndarray) and x.dtype.kind == "f":
         name, (along, line) = formula.predictors[0], _curve(ols, x)
     else:
         name, x = "Fitted values", ols.fitted.to_numpy()

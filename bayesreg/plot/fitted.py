@@ -8,12 +8,14 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from bayesreg.arrays import Array
 from bayesreg.data.coding import level_label
+from bayesreg.data.dates import DAY
 from bayesreg.errors import BayesregError, listing
 from bayesreg.fit import Fit
 from bayesreg.plot import canvas
@@ -138,7 +140,10 @@ def _side_by_side(k: int, count: int) -> float:
 def _places(view: View, values: Any, shift: Array | float) -> Array:
     if view.levels:
         return pd.Index(view.levels).get_indexer(list(values)) + shift
-    return np.asarray(values, dtype=float)
+    places = np.asarray(values)
+    if places.dtype.kind == "m":
+        return places / DAY
+    return places if places.dtype.kind == "M" else places.astype(float)
 
 
 def _draw_points(ax: Axes, view: View, rows: Array, colour: str, shift: float) -> None:
@@ -200,7 +205,11 @@ def _shade(colour: str, wide: bool) -> dict[str, Any]:
 
 
 def _finish(ax: Axes, view: View, entries: list[tuple[Artist, str]]) -> None:
-    ax.set_xlabel(canvas.wrapped(view.predictor, 70))
+    kind = view.data[view.predictor].dtype.kind
+    ax.set_xlabel(canvas.wrapped(view.predictor + (" (days)" if kind == "m" else ""), 70))
+    if kind == "M":
+        dates = ConciseDateFormatter(ax.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+        ax.xaxis.set_major_formatter(dates)
     ax.set_ylabel(canvas.wrapped(view.response, 45))
     if view.levels:
         canvas.name_ticks(ax, [level_label(level) for level in view.levels])

@@ -51,7 +51,8 @@ class Sample:
         column = self.data[name].iloc[self.random]
         if column.dtype == "category":
             return column.mode().iloc[0]
-        return float(column.quantile(0.5, interpolation="lower"))
+        median = column.quantile(0.5, interpolation="lower")
+        return float(median) if column.dtype.kind == "f" else median
 
 
 def centre(fit: Fit) -> Array:

@@ -12,6 +12,7 @@ from bayesreg import arguments
 from bayesreg.arrays import Array
 from bayesreg.data.coding import level_label
 from bayesreg.data.columns import Columns
+from bayesreg.data.dates import as_times
 from bayesreg.data.design import Design
 from bayesreg.data.rows import Rows
 from bayesreg.errors import BayesregError, listing, unknown_name
@@ -122,14 +123,14 @@ class View:
         coding = self.design.coding
         if any(self.predictor in f.variables and coding.levels(f) for f in coding.formula.factors):
             return seen  # a category is made from it, which a value in between may not belong to
-        return np.union1d(seen, np.linspace(seen[0], seen[-1], 60))
+        return np.union1d(seen, seen[0] + (seen[-1] - seen[0]) * np.linspace(0, 1, 60)[:-1])
 
     def bands(self, grid: Array, group: Any, prob: float) -> pd.DataFrame:
         """`_BANDS` at each value of `grid`."""
         new = pd.DataFrame({**self.held, self.predictor: grid})
         if self.by:
             new[self.by] = group
-        labels = new.select_dtypes(exclude="number").columns
+        labels = new.select_dtypes(exclude=["number", "datetime"]).columns
         table = self.fit.predict(
             new.astype(dict.fromkeys(labels, "category")), prob, original_scale=self.original_scale
         )
@@ -160,7 +161,7 @@ class View:
 
     def _rows(self, frame: pd.DataFrame) -> Rows:
         values = {
-            name: each.to_numpy() if each.dtype.kind == "f" else pd.Categorical(each)
+            name: each.to_numpy() if each.dtype.kind in "fmM" else pd.Categorical(each)
             for name, each in frame.items()
         }
         return Rows(Columns(values, frame.index), self.design.coding, None)
@@ -175,6 +176,8 @@ def _values(column: pd.Series) -> list[Any]:
 
 
 def _asked(column: pd.Series, asked: Any) -> Any:
+    if column.dtype.kind in "mM":
+        return as_times(str(column.name), [asked], dayfirst=None)[0]
     if column.dtype != "category":
         return arguments.finite(f"at[{column.name!r}]", asked)
     known = column.cat.categories

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bayesreg.arrays import Array
+from bayesreg.data.precision import without_rounding
 from bayesreg.data.reduction import Reduction, column_lengths, rounding_error
 from bayesreg.data.rows import Rows
 
@@ -13,7 +14,8 @@ SDS_PER_MEDIAN = 1.4826  # of a Normal error's size
 def without_outliers(rows: Rows) -> Reduction:
     """The reduction with each outlier put on the other rows' line."""
     outliers, line = set_aside(rows, np.zeros(len(rows), dtype=bool))
-    return rows.reduce(np.where(outliers, line, rows.target))
+    reduction = rows.reduce(np.where(outliers, line, rows.target))
+    return without_rounding(reduction, rows.coding, lambda: rows.columns)
 
 
 def set_aside(rows: Rows, known: Array) -> tuple[Array, Array]:

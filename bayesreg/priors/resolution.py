@@ -116,7 +116,8 @@ def _spread(stated: Any, positions: range, design: Design) -> dict[int, Any]:
 def _zellner(g: float, design: Design, default: Default) -> ResolvedPrior:
     if not design.system.full_rank:
         names = [design.names[j] for j in dependent_columns(design.system.R, design.n)]
-        raise BayesregError(f"The g-prior needs independent columns; {listing(names)} are not.")
+        fault = f"The g-prior needs independent columns; {listing(names)} are not."
+        raise BayesregError(f"{fault} {design.empty_cells}".strip())
     p, first = len(design.names), int(design.formula.intercept)
     return ResolvedPrior(
         names=design.names,

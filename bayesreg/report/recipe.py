@@ -93,6 +93,10 @@ def _data(design: Design, file: DataFile | None) -> tuple[str, str]:
 def _column(values: Values) -> Any:
     if isinstance(values, pd.Categorical):
         return call("pd.Categorical", values.tolist(), values.categories.tolist())
+    if values.dtype.kind == "M":
+        return np.datetime_as_string(values, unit="us").tolist()
+    if values.dtype.kind == "m":
+        return call("pd.to_timedelta", values.astype(int).tolist(), unit="us")
     whole = (values == values.round()).all() and np.abs(values).max() < 1e15
     return (values.astype(int) if whole else values).tolist()
 

@@ -220,7 +220,8 @@ class LeastSquares(Printable):
 def require_full_rank(design: Design) -> None:
     if not design.system.full_rank:
         names = listing(design.names[j] for j in dependent_columns(design.system.R, design.n))
+        advice = design.empty_cells or "Drop a column, or fit the model under a proper prior."
         raise BayesregError(
-            f"Least squares cannot separate {names}: the columns are collinear, or constant. Drop "
-            "a column, or fit the model under a proper prior."
+            f"Least squares cannot separate {names}: the columns are collinear, or constant. "
+            f"{advice}"
         )

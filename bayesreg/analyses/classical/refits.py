@@ -10,6 +10,7 @@ from bayesreg.analyses.classical.posterior_mean import GIBBS_DRAWS, posterior_me
 from bayesreg.arrays import Array
 from bayesreg.data.design import Design
 from bayesreg.data.reduction import Reduction
+from bayesreg.data.response import response_column
 from bayesreg.data.rows import Rows
 from bayesreg.data.sources import Source
 from bayesreg.engines.problem import Problem
@@ -73,7 +74,7 @@ class Refits:
         predicted, left = np.array(estimates) @ X.T + offset, design.formula.response
         if self.original_scale and left.operation != "column":
             values = self.rows.columns.take(test).values
-            y = np.asarray(values[design.formula.response_column])
+            y = response_column(design.coding, values)
             predicted = left.invert(predicted, values, design.coding.state)
             if not (np.abs(predicted) < 1e150).all():
                 raise BayesregError(f"A prediction of {left.label} has no finite inverse.")
