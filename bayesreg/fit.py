@@ -24,7 +24,7 @@ from bayesreg.analyses.bayes_factors import BayesFactor
 from bayesreg.analyses.estimates import Quantity
 from bayesreg.analyses.replicates import Replicates
 from bayesreg.data import inputs
-from bayesreg.display import Part, Printable, Table
+from bayesreg.display import Column, Part, Printable, Table
 from bayesreg.engines.draws import Draws
 from bayesreg.engines.marginals import Marginals
 from bayesreg.engines.problem import ENGINES, Problem
@@ -190,7 +190,7 @@ class Fit(Printable):
             raise BayesregError("Every row counts in full unless the model has errors=StudentT().")
         rows = self.problem.design.rows("row_weights()")
         weights = map(self._replicates.mixing_weights, rows.blocks(self.draws.size))
-        return pd.Series(np.concatenate(list(weights)), rows.columns.index, name="weight")
+        return Column(np.concatenate(list(weights)), rows.columns.index, name="weight")
 
     def update(self, new: Any, weights: Any = None) -> Self:
         """Add rows. This equals one fit to all the rows, in the same coding.

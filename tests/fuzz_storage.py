@@ -94,6 +94,9 @@ def prior_files(rng, path):
         model = br.Model("y ~ x", DATA, prior=prior_named(str(path)))
         repr(model if model.prior.others else model.fit(draws=4, seed=0))
 
+    for content in ("g = " + "9" * 5000, "slopes = " + "[" * 5000):
+        path.write_text(content)
+        yield use, content[:30]
     while True:
         prior, _ = altered(rng, rng.choice(PRIORS), ODD_VALUES)
         content = "\n".join(f"{key} = {toml(each)}" for key, each in prior.items()).encode()
@@ -133,7 +136,9 @@ def altered_records(rng, path):
     originals = [saved(each, path) for each in fits]
 
     def use():
-        br.load(path)
+        loaded = br.load(path)
+        repr(loaded)
+        loaded.predict(DATA)
 
     while True:
         path.write_bytes(rng.choice(originals))

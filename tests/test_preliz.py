@@ -162,3 +162,10 @@ def test_a_mixture_that_nuts_cannot_cross_is_refused(components):
 def test_what_is_no_density_is_refused_by_name(stated, cause):
     with pytest.raises(br.BayesregError, match=cause):
         br.Prior(slopes=stated)
+
+
+def test_coefficients_under_one_mixture_are_drawn_independently():
+    apart = pz.Mixture([pz.Normal(-5, 1), pz.Normal(5, 1)], [1, 1])
+    prior = br.rls(X, Y, prior=br.Prior(coefficients=apart, sigma=1)).prior
+    beta = prior.draw(np.random.default_rng(0), np.ones(4000))
+    assert abs(np.corrcoef(beta.T)[0, 1]) < 4 / 4000**0.5

@@ -13,7 +13,7 @@ from bayesreg.analyses.estimates import Quantity
 from bayesreg.arrays import Array
 from bayesreg.averaging.draws import SpikeAndSlab
 from bayesreg.averaging.mixture import ModelMixture
-from bayesreg.display import Part, Table
+from bayesreg.display import Column, Part, Table
 from bayesreg.errors import BayesregError, listing
 from bayesreg.fit import Fit
 
@@ -133,4 +133,4 @@ class Average(Fit):
         space = self._mixture.space
         total = probability.sum()
         masses = {term: probability[space.has(term, space.codes)].sum() for term in space.terms}
-        return (pd.Series(masses, name=name) / total).clip(upper=1).rename_axis("term")
+        return (Column(masses, name=name) / total).clip(upper=1).rename_axis("term")

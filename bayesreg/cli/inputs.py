@@ -179,10 +179,10 @@ def prior_named(name: str) -> br.Prior | None:
         return prior
     try:
         return priors.decode(tomllib.loads(path_of(name).read_text("utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise BayesregError(f"{name} is not valid TOML: {error}.") from None
     except BayesregError as error:
         raise BayesregError(f"In {name}: {error}") from None
+    except (ValueError, RecursionError) as error:  # also endless digits, or endless brackets
+        raise BayesregError(f"{name} is not valid TOML: {error}.") from None
 
 
 def variants(

@@ -9,6 +9,7 @@ from bayesreg.arrays import Array
 from bayesreg.engines.quadrature import PANEL_WIDTH, Quadrature, log_sum_exp
 from bayesreg.engines.rotation import Rotation
 from bayesreg.errors import BayesregError
+from bayesreg.priors import preliz_calls
 from bayesreg.priors.variance import GammaKernel, KnownVariance, OtherVariance
 
 _FAR = 60.0  # this far past every scale in the problem, log σ²'s log density is a straight line
@@ -110,7 +111,8 @@ def _panels(
         squares += 2 * prior.scale
         scales = np.append(scales, squares)
     else:
-        marks = prior.in_logs(prior.distribution.ppf([1e-6, 0.01, 0.5, 0.99, 1 - 1e-6]))
+        levels = [1e-6, 0.01, 0.5, 0.99, 1 - 1e-6]
+        marks = prior.in_logs(preliz_calls.quantiles(prior.distribution, levels))
         marks, support = marks[np.isfinite(marks)], prior.in_logs(prior.distribution.support)
     landmarks = np.concatenate([np.log(scales[scales > 0]), marks])
     low, high = (landmarks.min(), landmarks.max()) if len(landmarks) else (0, 0)

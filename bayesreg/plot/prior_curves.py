@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import betaln, logsumexp
@@ -9,6 +10,7 @@ from scipy.special import betaln, logsumexp
 from bayesreg.arrays import Array
 from bayesreg.display import number
 from bayesreg.engines.problem import Problem
+from bayesreg.priors import preliz_calls
 from bayesreg.priors.resolved import ResolvedPrior
 from bayesreg.priors.tails import EstimatedDf
 from bayesreg.priors.variance import GammaKernel, KnownVariance
@@ -39,8 +41,8 @@ def prior_curve(problem: Problem, label: str) -> PriorCurve:
 def _coefficient(problem: Problem, j: int) -> PriorCurve:
     prior = problem.prior
     if j in prior.others:
-        low, high = prior.others[j].ppf([0.005, 0.995])
-        return PriorCurve(prior.others[j].logpdf, (low, high))
+        low, high = preliz_calls.quantiles(prior.others[j], [0.005, 0.995])
+        return PriorCurve(partial(preliz_calls.log_density, prior.others[j]), (low, high))
     row = np.eye(1, len(prior.names), j)
     if prior.on_gamma(row)[0, prior.flat].any():
         return PriorCurve(np.zeros_like, proper=False)
@@ -56,7 +58,11 @@ def _coefficient(problem: Problem, j: int) -> PriorCurve:
 def _means(prior: ResolvedPrior, row: Array) -> Array:
     """One mean, or one for each draw of the PreliZ slopes that a default intercept moves with."""
     rng, loadings = np.random.default_rng(0), prior.on_gamma(row)[0]
-    moves = (loadings[k] * each.rvs(2000, rng) for k, each in prior.others.items() if loadings[k])
+    moves = (
+        loadings[k] * preliz_calls.draw(each, rng, 2000)
+        for k, each in prior.others.items()
+        if loadings[k]
+    )
     return sum(moves, row @ prior.mean)
 
 

@@ -16,6 +16,7 @@ from bayesreg.arrays import Array
 from bayesreg.data.reduction import triangle
 from bayesreg.display import Part, Printable, Table, number
 from bayesreg.errors import BayesregError, listing
+from bayesreg.priors import preliz_calls
 from bayesreg.priors.distributions import Flat, InverseGamma, describe
 from bayesreg.priors.variance import GammaKernel, VariancePrior
 
@@ -127,7 +128,7 @@ class ResolvedPrior(Printable):
         """log p(β | σ²) for each row of `beta`, counting a flat density as 1."""
         xi, scale = self.whiten(beta - self.mean), sigma2 if self.scaled else 1.0
         normal = -0.5 * (len(self.root) * np.log(2 * np.pi * scale) + (xi**2).sum(axis=1) / scale)
-        others = sum(each.logpdf(beta[:, j]) for j, each in self.others.items())
+        others = sum(preliz_calls.log_density(each, beta[:, j]) for j, each in self.others.items())
         return normal - self.log_volume + others
 
     def draw(self, rng: np.random.Generator, sigma2: Array) -> Array:
@@ -135,7 +136,7 @@ class ResolvedPrior(Printable):
         xi = rng.standard_normal((len(sigma2), len(self.root)))
         gamma = np.zeros((len(sigma2), len(self.names)))
         for j, each in self.others.items():
-            gamma[:, j] = each.rvs(len(sigma2), random_state=rng)
+            gamma[:, j] = preliz_calls.draw(each, rng, len(sigma2))
         spread = np.sqrt(sigma2)[:, None] if self.scaled else 1.0
         return self.mean + self.push(xi * spread) + self.to_beta(gamma)
 
@@ -162,7 +163,7 @@ class ResolvedPrior(Printable):
             return self
         mean, sd = self.gamma_mean.copy(), self.gamma_sd.copy()
         for j, each in self.others.items():
-            lower, mean[j], upper = each.ppf([0.25, 0.5, 0.75])
+            lower, mean[j], upper = preliz_calls.quantiles(each, [0.25, 0.5, 0.75])
             sd[j] = (upper - lower) / 1.349
         return replace(self, gamma_mean=mean, root=sd[~self.flat], normal=~self.flat, others={})
 

@@ -55,8 +55,19 @@ def load(path: Location) -> Fit:
         if draws.beta.shape != (settings.chains, settings.draws, len(design.names)):
             raise ValueError("the draws are not this model's")
         if "average" in record:
-            return _decode_average(record["average"], design).with_draws(draws, settings)
-        return Fit(_decode_model(record["model"], design), draws, settings, record["warnings"])
+            return _tried(_decode_average(record["average"], design).with_draws(draws, settings))
+        model, warnings = _decode_model(record["model"], design), record["warnings"]
+        return _tried(Fit(model, draws, settings, list(map(str.strip, warnings))))
+
+
+def _tried(fit: Fit) -> Fit:
+    """Use each part once, so that an altered record fails now and not at some later question."""
+    design = fit.problem.design
+    fit.model.parts()
+    fit.problem.normal_twin.linear(np.eye(1, len(design.names)))
+    if not design.streamed:
+        design.rows().take(np.arange(1)).X  # noqa: B018
+    return fit
 
 
 def _encode_model(problem: Problem) -> Record:
