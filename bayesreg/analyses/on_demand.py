@@ -1,24 +1,18 @@
-"""Arrays of draws × rows that are computed only when read.
-
-xarray's guide for backends has no route to these but `xarray.core.indexing`, which is not public.
-This is the one module that uses a library's private names.
-"""
+"""Arrays of draws × rows that are computed only when read."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import xarray as xr
-from xarray.core import indexing
 
-from bayesreg import limits
+from bayesreg import limits, private_names
 from bayesreg.arrays import Array, blocks
 
 
 def on_demand(compute: Callable[[Array], Array], shape: tuple[int, ...]) -> xr.Variable:
     """`compute` takes rows' positions, and gives a row for each draw and a column for each."""
-    lazy = indexing.LazilyIndexedArray(_OnDemand(compute, shape))
-    values = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))  # type: ignore[no-untyped-call, arg-type]
+    values = private_names.lazy_xarray_data(_OnDemand(compute, shape))
     return xr.Variable(("chain", "draw", "obs"), values)
 
 
@@ -29,8 +23,7 @@ class _OnDemand(xr.backends.BackendArray):
         self.compute, self.shape, self.dtype = compute, shape, np.dtype(float)
 
     def __getitem__(self, key: Any) -> Any:
-        support = indexing.IndexingSupport.OUTER
-        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+        return private_names.read_by_axis(key, self.shape, self._read)
 
     def _read(self, key: tuple[Any, ...]) -> Array:
         wanted = [np.arange(size)[each] for size, each in zip(self.shape, key, strict=True)]

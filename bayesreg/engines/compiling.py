@@ -7,15 +7,15 @@ from types import FunctionType
 from typing import Any, cast
 
 import numba
-from numba.core.caching import FunctionCache
+
+from bayesreg.private_names import numba_cache_class, set_numba_cache
 
 
 def compiled[F](function: F) -> F:
     """Numba compiles the function when it is first called, and keeps the result on disk."""
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles afresh
-        # This is what cache=True sets. Numba has no public way to give it another cache.
-        dispatcher._cache = _Cache(_named_for_its_sources(cast(FunctionType, function)))
+        set_numba_cache(dispatcher, _Cache(_named_for_its_sources(cast(FunctionType, function))))
     return cast(F, dispatcher)
 
 
@@ -25,7 +25,7 @@ def compile_now(function: Any, arguments: tuple[Any, ...]) -> None:
         function.compile(tuple(map(numba.typeof, arguments)))
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
+class _Cache(numba_cache_class()):  # type: ignore[misc]
     """What cannot be read is compiled again, and what cannot be written is not kept."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:

@@ -28,6 +28,11 @@ def share_below(distribution: Any, value: float) -> float:
         return float(distribution.cdf(float(value)))
 
 
+def shares_below(distribution: Any, values: Array) -> Array:
+    with _turn():
+        return np.asarray(distribution.cdf(values))
+
+
 def quantiles(distribution: Any, levels: Any) -> Array:
     with _turn():
         return np.asarray(distribution.ppf(levels))

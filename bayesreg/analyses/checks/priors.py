@@ -11,6 +11,7 @@ from bayesreg.arrays import Array
 from bayesreg.data.reduction import System, triangle
 from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
+from bayesreg.priors import preliz_calls
 from bayesreg.priors.resolved import ResolvedPrior
 
 _LEAST_PULL = 0.1  # in standard errors: a prior that moves its estimate less does no harm
@@ -42,7 +43,7 @@ def line_check(prior: ResolvedPrior, system: System) -> Misfit:
         values = estimates[j] + errors[j] * np.append(half, -half[-2::-1])
         weights = softmax(-(np.append(_SCORES, _SCORES[-2::-1]) ** 2) / 2)
         if j in prior.others:
-            below = weights @ prior.others[j].cdf(values)
+            below = weights @ preliz_calls.shares_below(prior.others[j], values)
         else:
             below = weights @ ndtr((values - prior.gamma_mean[j]) / prior.gamma_sd[j])
         return float(max(min(below, 1 - below), 0))

@@ -14,6 +14,7 @@ from statsmodels.regression import linear_model
 
 from bayesreg.data.design import Design
 from bayesreg.data.reduction import dependent_columns
+from bayesreg.private_names import preset_statsmodels_results
 
 
 def results(design: Design) -> Any:
@@ -57,9 +58,9 @@ class WLS(linear_model.WLS):  # type: ignore[misc]
 
         # Left to itself, it would take these from y − Xβ, which cancels badly.
         resid = inner.resid / self.whiten(np.ones(len(y)))
-        found._cache.update(wresid=inner.resid, resid=resid, fittedvalues=y - resid)
+        preset_statsmodels_results(found, wresid=inner.resid, resid=resid, fittedvalues=y - resid)
         if inner.ssr:
-            found._cache.update(llf=inner.llf + np.log(self.weights).sum() / 2)
+            preset_statsmodels_results(found, llf=inner.llf + np.log(self.weights).sum() / 2)
         return linear_model.RegressionResultsWrapper(found)
 
 
