@@ -39,8 +39,7 @@ def _filled(grid: Grid, log: Log) -> Iterator[pa.Table]:
     """Blocks without empty rows and comments. Their cells are the evidence of the decimal mark."""
     for block in grid.blocks:
         block = _without_blanks(_without_comments(block, grid.layout, log), grid.layout)
-        for at in grid.layout.positions:
-            grid.marks.observe(block[str(at)])
+        grid.marks.observe([block[str(at)] for at in grid.layout.positions])
         yield block
 
 

@@ -52,7 +52,7 @@ class MissingCodes:
     def observe(self, column: pd.Series) -> None:
         if column.dtype.kind not in "fiu" or (self.given is not None and not self.given):
             return
-        values = column.to_numpy(float, na_value=np.nan)
+        values = column.to_numpy(float)
         lowest, highest = _ends(values)
         if _is_among(np.array([lowest, highest]), NINES + NEAR_NINES).any():
             self.nines.update(values[_is_among(values, NINES)].round(3).tolist())

@@ -50,11 +50,17 @@ class ColumnReader:
         """Values of one kind if every cell is of that kind, and text otherwise."""
         if self.kind == "text":
             return as_text(cells)
+        has_gaps = blanked(cells[:PROBE_ROWS], MISSING_NUMBER).null_count > 0
+        if not has_gaps and (numbers := self._plain_numbers(cells, lines)) is not None:
+            return numbers_to_pandas(numbers)
         present = blanked(cells, MISSING_NUMBER)
         if present.null_count == len(present) and self.kind in (None, "numbers"):
             return present.cast(pa.float64()).to_pandas()
         if self.kind in ("numbers", "numbers and strays") or self._opens_with_numbers(present):
-            return numbers_to_pandas(self._numbers(present, lines))
+            numbers = self._plain_numbers(present, lines)
+            if numbers is None:
+                numbers = self._spelled_numbers(present, lines)
+            return numbers_to_pandas(numbers)
         readers = {"booleans": _booleans, "times": self._times, "dates": self._dates}
         for kind, read in readers.items():
             if self.kind in (None, kind) and (values := read(present)) is not None:
@@ -88,23 +94,22 @@ class ColumnReader:
             return False
         return bool(pc.mean(are_numbers(cells.drop_null()[:PROBE_ROWS])).as_py() > 0.5)
 
-    def _numbers(self, cells: pa.ChunkedArray, lines: pa.ChunkedArray) -> pa.ChunkedArray:
-        is_plain_so_far = self.kind != "numbers and strays" and "%" not in self.units
-        numbers = self._plain_numbers(cells, lines) if is_plain_so_far else None
-        return self._spelled_numbers(cells, lines) if numbers is None else numbers
-
     def _plain_numbers(
         self, cells: pa.ChunkedArray, lines: pa.ChunkedArray
     ) -> pa.ChunkedArray | None:
         """The fast way, for numbers as programs write them: one decimal mark and no other."""
+        if self.kind not in (None, "numbers") or "%" in self.units:
+            return None
         mark, numbers = ".", parsed(cells)
-        if numbers is None and not may_hold(cells, "."):
+        if numbers is None and may_hold(cells, ",") and not may_hold(cells, "."):
             mark, numbers = ",", parsed(pc.replace_substring(cells, ",", "."))
         if numbers is None:
             return None
         if pa.types.is_floating(numbers.type):
             self.marks.observe(cells, lines, mark)
-        self.marks.observe_wholes(cells)
+            self.marks.observe_wholes(cells)
+        else:
+            self.marks.observe_integers(numbers)
         if self.marks.decimal() != mark and mark in self.marks.doubts:
             return None
         if "" not in self.units and (index := first_match(cells, "[1-9]")) >= 0:

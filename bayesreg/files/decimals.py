@@ -30,20 +30,23 @@ class FileMarks:
     usual: str | None = None  # the one that goes with the file's separator
     is_text: bool = True  # a sheet's real numbers say nothing of those typed as text
     shown: set[str] = field(default_factory=set)
+    is_begun: bool = False
 
-    def observe(self, cells: pa.ChunkedArray) -> None:
-        for mark in OTHER:
-            if self.is_text and mark not in self.shown and _proves(cells, mark):
+    def observe(self, columns: list[pa.ChunkedArray]) -> None:
+        """Note what one more block of rows shows. After the first, only a surprise is sought."""
+        if not self.is_text:
+            return
+        for mark in OTHER.keys() - (self.known() if self.is_begun else set()):
+            searched = [cells for cells in columns if may_hold(cells, mark)]
+            if not self.is_begun:  # 1.234.567 shows a decimal comma without having one
+                searched += [cells[:PROBE_ROWS] for cells in columns]
+            proof = f"{FRACTION[mark]}|{GROUPED[mark]}"
+            if any(first_match(bare(cells), proof) >= 0 for cells in searched):
                 self.shown.add(mark)
+        self.is_begun = True
 
     def known(self) -> set[str]:
         return self.shown or set(self.usual or "")
-
-
-def _proves(cells: pa.ChunkedArray, mark: str) -> bool:
-    # 1.234.567 shows a decimal comma without having one. So rare a proof is sought in a sample.
-    searched = cells if may_hold(cells, mark) else cells[:PROBE_ROWS]
-    return first_match(bare(searched), f"{FRACTION[mark]}|{GROUPED[mark]}") >= 0
 
 
 @dataclass
@@ -79,10 +82,13 @@ class ColumnMarks:
 
     def observe_wholes(self, cells: pa.ChunkedArray) -> None:
         """Note the numbers that have no mark, while no cell has shown one."""
-        if not self.shown and not self.given:
-            wholes = cells.filter(pc.ascii_is_decimal(pc.ascii_ltrim(cells, "-+")))
-            largest = pc.max(pc.abs(wholes.cast(pa.float64()))).as_py()
-            self.largest_whole = max(self.largest_whole, largest or 0)
+        if not self.shown:
+            unsigned = pc.ascii_ltrim(cells, "-") if may_hold(cells, "-") else cells
+            self.observe_integers(unsigned.filter(pc.ascii_is_decimal(unsigned)).cast(pa.float64()))
+
+    def observe_integers(self, numbers: pa.ChunkedArray) -> None:
+        ends = pc.min_max(numbers).as_py().values()
+        self.largest_whole = max(self.largest_whole, *(abs(end or 0) for end in ends))
 
     def decimal(self) -> str:
         """The mark by which to read a cell such as 25.461."""

@@ -1,6 +1,7 @@
 """How numbers are spelled, with a point or a comma as the decimal mark."""
 
 import re
+from functools import lru_cache
 
 import pandas as pd
 import pyarrow as pa
@@ -31,6 +32,7 @@ _DIGITS = "|".join(pattern.strip("^$") for pattern in VALID.values())
 _NUMBER = re.compile(rf"\(?[-+]?(({UNIT}) *)?({_DIGITS})( *({UNIT}))?[-)]?", re.ASCII)
 
 
+@lru_cache(maxsize=1 << 14)  # the head of a file is looked over many times
 def is_number(text: str) -> bool:
     """Whether the text is one number, as people write them.
 

@@ -91,10 +91,10 @@ class Tally:
 
     def observe(self, column: pd.Series) -> None:
         if column.dtype.kind in "fiu":
-            values = column.to_numpy(float, na_value=0)
+            values = (column.dropna() if column.hasnans else column).to_numpy(float)
             with np.errstate(over="ignore", invalid="ignore"):
                 self.total += float(values.sum())
-            self.largest = max(self.largest, float(values.max()))
+            self.largest = max(self.largest, float(values.max(initial=0)))
             self.count += int(np.count_nonzero(values))
 
     def refuse_total(self) -> None:
