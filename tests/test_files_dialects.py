@@ -60,7 +60,7 @@ def texts(draw, table):
 
 
 def assert_reads_back(content, table):
-    frame = read_table(io.BytesIO(content))
+    frame = read_table(io.BytesIO(content), missing=[])  # a drawn 999 is a real value
     pd.testing.assert_frame_equal(frame, table, check_dtype=False, check_exact=True)
 
 

@@ -65,6 +65,14 @@ def test_json(orient):
     assert read(content, columns=["x", "y", "g"]).to_dict("list") == table.to_dict("list")
 
 
+def test_json_values_are_read_as_cells():
+    frame = read(
+        b'[{"g": " S\\u00e3o ", "y": "1,5"}, {"g": "Sa\\u0303o", "y": 2.125}, {"y": "n/a"}]'
+    )
+    assert frame["g"].dropna().tolist() == ["São", "São"]
+    np.testing.assert_array_equal(frame["y"], [1.5, 2.125, np.nan])
+
+
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])
 def test_value_labels(tmp_path, write):
     path = tmp_path / "survey"

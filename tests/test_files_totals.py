@@ -79,6 +79,12 @@ def test_sound_table_keeps_its_rows(text):
     assert len(read(text)) == text.count("\n") - 1
 
 
+def test_long_columns_of_either_sign_keep_their_rows():
+    for seed in range(10):
+        table = pd.DataFrame(np.random.default_rng(seed).normal(size=(1_000, 3)).round(3))
+        assert len(read(table.add_prefix("x").to_csv(index=False))) == 1_000
+
+
 def test_last_line_keeps_a_sum_and_says_so():
     with pytest.warns(BayesregWarning, match="Line 2 .*read as data"):
         assert len(read(f"uf;people;rate\nBrasil;4383;155,8\n{NORTH}{SOUTH}", last_line=8)) == 7

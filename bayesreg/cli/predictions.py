@@ -163,6 +163,8 @@ def _number_or_text(option: str, word: str, decimal: str | None) -> float | str:
 
 def _beside(rows: pd.DataFrame, predicted: Table) -> Table:
     rows = rows.rename(columns=lambda name: f"{name}_" if name in predicted else name)
+    times = [name for name, column in rows.items() if column.dtype.kind in "mM"]
+    rows = rows.astype(dict.fromkeys(times, "str"))  # JSON has no dates
     table = Table(pd.concat([rows, predicted], axis=1)).noting(*predicted.notes)
     table.attrs = {"scale": predicted.attrs["scale"], "predictors": list(rows)}
     return table

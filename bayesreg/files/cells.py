@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from datetime import timedelta
 from typing import NamedTuple
 
 from bayesreg.errors import listing
-from bayesreg.files.numerals import is_number
+from bayesreg.files.numerals import DOUBTFUL, is_number
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "#N/D", "<NA>", "NaN", "nan", "NULL", "null"})
 # Among words these could be categories, so they mean "missing" only among numbers.
@@ -74,3 +75,15 @@ def tidy(text: str) -> str:
     """Spell alike what looks alike, so that one category does not become two."""
     composed = unicodedata.normalize("NFC", text)
     return composed.replace("\xa0", " ").replace("\u202f", " ").replace("\0", "")
+
+
+def cell_text(cell: object) -> str:
+    """A typed cell, of a sheet or of JSON, as text that reads back to the same value."""
+    if isinstance(cell, float):
+        text = repr(cell).removesuffix(".0")
+        return text + "0" if re.match(DOUBTFUL["."], text) else text  # 25.4610 has one reading
+    if isinstance(cell, timedelta):
+        minutes, rest = divmod(abs(cell), timedelta(minutes=1))
+        sign = "-" if cell.days < 0 else ""
+        return f"{sign}{minutes // 60}:{minutes % 60:02}:{rest.total_seconds():09.6f}"
+    return tidy(str(getattr(cell, "value", cell))).strip()  # errors, as #DIV/0!, have a value

@@ -18,7 +18,7 @@ type Attributes = Mapping[str, Any]
 SECONDS = {"secs": 1, "mins": 60, "hours": 3_600, "days": 86_400, "weeks": 604_800}
 
 
-def read_r(file: BinaryIO, options: Options, log: Log) -> Typed:
+def read(file: BinaryIO, options: Options, log: Log) -> Typed:
     """The data frame in an .rds or an .RData. No R code is run."""
     from rdata import conversion, parser
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from bayesreg.errors import warn
-from bayesreg.files import arrow, delimited, foreign, r, sheets
+from bayesreg.files import arrow, delimited, json_tables, r, readstat, sheets
 from bayesreg.files.formats import format_of, unpacked
 from bayesreg.files.frames import text_frames, typed_frames
 from bayesreg.files.layout import Grid
@@ -141,11 +141,11 @@ def _table(file: BinaryIO, kind: str, options: Options, log: Log) -> Grid | Type
         case "Feather":
             return arrow.read_feather(file)
         case "JSON":
-            return foreign.read_json(file)
+            return json_tables.read_grid(file)
         case "R":
-            return r.read_r(file, options, log)
+            return r.read(file, options, log)
         case _:
-            return foreign.read_statistical(file, kind, options)
+            return readstat.read(file, kind, options)
 
 
 def _frames(

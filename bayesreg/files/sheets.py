@@ -1,21 +1,16 @@
 """Spreadsheets: which sheet holds the data, and its cells as text."""
 
-import re
-from datetime import timedelta
 from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from bayesreg.errors import BayesregError, listing, unknown_name
-from bayesreg.files.cells import Row, tidy
+from bayesreg.files.cells import Row, cell_text
 from bayesreg.files.decimals import FileMarks
 from bayesreg.files.layout import HEAD_ROWS, Grid, Layout, find_layout
-from bayesreg.files.numerals import DOUBTFUL
 from bayesreg.files.options import Options, spelled
 from bayesreg.files.record import Log
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
-
-_DOUBTFUL = re.compile(DOUBTFUL["."])
 
 
 class Sheet(NamedTuple):
@@ -108,7 +103,7 @@ def _sheet(book: "CalamineWorkbook", name: str) -> Sheet:
     except MergedCellsNotSupported:  # in ODS
         sheet, ranges = book.get_sheet_by_name(name, load_merged_cells=False), []
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    rows = [Row(line, [_text(cell) for cell in row]) for line, row in enumerate(cells, start=1)]
+    rows = [Row(line, [cell_text(cell) for cell in row]) for line, row in enumerate(cells, start=1)]
     merged = []
     # Only downwards: spread sideways, a title would look like a header.
     for (top, left), (bottom, _) in ranges:
@@ -126,15 +121,3 @@ def _sheet_named(choice: str | int, names: list[str]) -> str:
     if name is None:
         raise unknown_name("sheet", choice, names, owner="The workbook")
     return name
-
-
-def _text(cell: object) -> str:
-    """A cell as text that reads back to the same value."""
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        return text + "0" if _DOUBTFUL.match(text) else text  # 25.4610 has one reading
-    if isinstance(cell, timedelta):
-        minutes, rest = divmod(abs(cell), timedelta(minutes=1))
-        sign = "-" if cell.days < 0 else ""
-        return f"{sign}{minutes // 60}:{minutes % 60:02}:{rest.total_seconds():09.6f}"
-    return tidy(str(getattr(cell, "value", cell))).strip()  # errors, as #DIV/0!, have a value

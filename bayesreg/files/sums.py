@@ -97,9 +97,14 @@ def _in_blocks(table: Rows) -> Iterator[Array]:
         ends = _block_ends(table.numbers[order])
         if len(ends) > 1:
             covered = table.take(order[: ends[-1] + 1])
-            is_whole = len(covered) >= len(table) - 1 and _all_add_up(covered, covered.mask(ends))
-            is_clear = is_whole and table.numbers.shape[1] > 1
-            if _are_sums(covered, covered.mask(ends), SET_APART if is_clear else UNMARKED):
+            marked = covered.mask(ends)
+            if len(covered) < len(table) - 1:  # a running sum meets some row sooner or later
+                limit = UNMARKED**2
+            elif table.numbers.shape[1] > 1 and _all_add_up(covered, marked):
+                limit = SET_APART
+            else:
+                limit = UNMARKED
+            if _are_sums(covered, marked, limit):
                 yield table.mask(order[ends])
 
 

@@ -1,4 +1,4 @@
-"""The files of other programs: Stata, SPSS, SAS and JSON."""
+"""The table in a JSON file."""
 
 import json
 from typing import Any, BinaryIO
@@ -6,29 +6,14 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from bayesreg.errors import BayesregError
+from bayesreg.files.cells import Row, cell_text
+from bayesreg.files.decimals import FileMarks
 from bayesreg.files.formats import guarded
-from bayesreg.files.options import Options
-from bayesreg.files.typed import Typed
-
-READSTAT = {"Stata": "read_dta", "SPSS": "read_sav", "SAS": "read_sas7bdat"}
+from bayesreg.files.header import Shape
+from bayesreg.files.layout import HEAD_ROWS, Grid, Layout
 
 
-def read_statistical(file: BinaryIO, kind: str, options: Options) -> Typed:
-    """Stata, SPSS or SAS. What the file declares to be missing is missing."""
-    try:
-        import pyreadstat
-    except ImportError:
-        raise BayesregError(
-            f"To read a {kind} file, run pip install pyreadstat, which is the readstat extra of "
-            "bayesreg. Or export the table as CSV."
-        ) from None
-    with guarded(kind):
-        read = getattr(pyreadstat, READSTAT[kind])
-        frame, about = read(file, dates_as_pandas_datetime=True, encoding=options.encoding)
-    return Typed.of(frame, about.variable_value_labels)
-
-
-def read_json(file: BinaryIO) -> Typed:
+def read_grid(file: BinaryIO) -> Grid:
     """A list of records, one record to a line, or lists or dicts of values by column."""
     content = file.read()
     with guarded("JSON"):
@@ -39,15 +24,35 @@ def read_json(file: BinaryIO) -> Typed:
                 raise
             found = [json.loads(line) for line in content.splitlines() if line.strip()]
     try:
-        return Typed.of(_json_frame(found))
+        frame = _frame(found)
     except (ValueError, TypeError, AttributeError, OverflowError) as error:
         raise BayesregError(
             f"The JSON file holds no table ({error}). Write it as a list of records, such as "
             '[{"x": 1, "y": 3.1}, {"x": 2, "y": 4.9}].'
         ) from None
+    if frame.empty:
+        raise BayesregError("The JSON file has no rows of data.")
+    return _grid(frame)
 
 
-def _json_frame(found: Any) -> pd.DataFrame:
+def _grid(frame: pd.DataFrame) -> Grid:
+    """Values may be numbers or text, as in a sheet. A row's line is its count from 1."""
+    values = frame.astype(object).where(frame.notna(), "").to_numpy()
+    rows = [Row(line, list(map(cell_text, row))) for line, row in enumerate(values, start=1)]
+    layout = Layout(
+        names=list(map(cell_text, frame.columns)),
+        positions=list(range(frame.shape[1])),
+        numeric=Shape.of(rows[:HEAD_ROWS]).numeric,
+        width=frame.shape[1],
+        first_line=1,
+        first=0,
+        has_comments=False,
+        titles=[],
+    )
+    return Grid(layout, iter([layout.pack(rows)]), FileMarks(is_text=False), head=[])
+
+
+def _frame(found: Any) -> pd.DataFrame:
     if isinstance(found, list):
         return pd.json_normalize(found)
     if {"columns", "data"} <= found.keys():
