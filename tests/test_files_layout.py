@@ -65,6 +65,11 @@ def test_hash_that_is_no_comment(text, name, first):
     assert (len(column), column[0]) == (6, first)
 
 
+def test_units_above_columns_without_a_name():
+    with pytest.warns(BayesregWarning, match="Line 2.*units"):
+        assert read("x;y;;\n(mg);(kg);;\n" + rows("{x};{y};{xx};{xy}")).to_dict("list") == D
+
+
 def test_columns_without_a_name_can_be_named():
     text = "x;y;;\n" + rows("{x};{y};{xx};{xy}")
     assert read(text, names=["x", "y", "square", "product"])["square"].iloc[-1] == 36

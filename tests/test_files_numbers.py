@@ -108,6 +108,11 @@ def test_code_stops_only_a_model_that_uses_its_column():
         br.Model("y ~ x", frame)
 
 
+def test_negative_code_beside_values_that_do_not_vary():
+    with pytest.raises(BayesregError, match="it has -9999,"):
+        read(with_y([0, 0, -9999]).to_csv(), columns=["y"])
+
+
 def test_one_named_code_does_not_excuse_another():
     with pytest.raises(BayesregError, match="it has 999,"):
         read(with_y([*Y, -9999, 999]).to_csv(), columns=["y"], missing=[-9999])

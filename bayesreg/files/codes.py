@@ -64,8 +64,6 @@ class MissingCodes:
 
     def refuse_suspects(self) -> None:
         """Only the whole column shows what is far off, so this comes after the last batch."""
-        if self.count < 3 or self.lowest >= self.highest:
-            return
         if suspects := [_tidy(code) for code in sorted(self.nines) if self._is_suspect(code)]:
             raise AmbiguousColumn(
                 f"Column {self.name!r} is ambiguous: it has {listing(suspects)}, like a code for "
@@ -75,9 +73,10 @@ class MissingCodes:
             )
 
     def _is_suspect(self, code: float) -> bool:
-        if code < 0 <= self.lowest:
+        if code < 0 <= self.lowest and self.count > 1:
             return True
-        if code > 0 and self.are_prices:
+        has_range = self.count > 2 and self.lowest < self.highest
+        if not has_range or (code > 0 and self.are_prices):
             return False
         gap = max(code - self.highest, self.lowest - code)
         is_likely = code < 0 or self.nines[code] > 1

@@ -65,7 +65,7 @@ def _of_all(chances: list[float]) -> float:
 def _is_designed(sums: Array, parts: Array) -> bool:
     """Whether a column adds up by design: 1, 2 and then 3; doubling; or values that recur."""
     sizes = np.unique(np.abs(parts[parts != 0]))
-    is_doubling = len(sizes) > 3 and adds_up(sizes[-1], sizes[:-1].sum())
+    is_doubling = len(sizes) > 3 and np.isclose(sizes[-1], sizes[:-1].sum(), TOLERANCE, sizes[0])
     return bool(len(sizes) < 3 or is_doubling or np.isin(sums, parts).mean() > 0.5)
 
 

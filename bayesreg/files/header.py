@@ -116,11 +116,13 @@ def _likeliest(above: list[Row], shape: Shape, wanted: set[str]) -> Row | None:
     lines = {row.line for row in above}
     last_gap = max((line for line in lines if line - 1 not in lines), default=0)
 
+    nearest = [row for row in above if not row.opening.startswith(("(", "["))][-1:]  # units aside
+
     def is_plausible(row: Row) -> bool:
         count = sum(bool(row.at(at)) for at in named)
         # Columns of working beside the table have a field in the header, but no name.
         names_some = len(row.cells) == shape.width and row.labels(shape.filled) > 1
-        covers = 2 * count > len(named) or (names_some and row is above[-1])
+        covers = 2 * count > len(named) or (names_some and row in nearest)
         return covers and row.labels(shape.numeric) > row.numbers(shape.numeric)
 
     def merit(row: Row) -> tuple[int, ...]:

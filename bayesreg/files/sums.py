@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -78,8 +79,18 @@ def doubtful_total(table: Rows) -> Array:
 
 def _under_a_label(table: Rows) -> Iterator[Array]:
     """The rows with a word such as Total."""
-    if _are_sums(table, table.labelled, LABELLED):
-        yield table.labelled
+    marked = table.labelled
+    if not marked.any() or marked.all():
+        return
+    # A level recurs. Norte Total and Sul Total are none, so it is enough that they add up.
+    are_unique = any(_has_own_totals(column[marked]) for column in table.labels)
+    is_whole = any(_all_add_up(table, marked, times) for times in (1, 2))
+    if (are_unique and is_whole) or _are_sums(table, marked, LABELLED):
+        yield marked
+
+
+def _has_own_totals(labels: pd.Categorical) -> bool:
+    return len(set(filter(TOTAL.search, labels))) == len(labels) > 1
 
 
 def _with_a_gap(table: Rows) -> Iterator[Array]:
@@ -155,25 +166,33 @@ def _at_one_end(table: Rows) -> Iterator[Array]:
 
 
 def _lone_summary(table: Rows) -> Iterator[Array]:
-    """The one row called Total or Média, if it is like a total or a mean, though not exactly."""
-    for column in table.labels:
-        counts = column.value_counts()
-        is_list = counts.max() == 1 and len(table) > 5
-        for label in filter(SUMMARY.fullmatch, counts.index[counts == 1].tolist()):
-            marked = column == label
-            filled = ~np.isnan(table.values[marked][0])
-            row, rest = table.numbers[marked][0, filled], table.numbers[~marked][:, filled]
-            if len(rest) < 3 or not filled.any():
-                continue
-            is_total = bool(TOTAL.search(label))
-            is_large = (rest.min(axis=0) >= 0) & (row > 2 * rest.max(axis=0))
-            is_large &= row > 0.9 * rest.sum(axis=0)
-            # Under a list of names, a total of rates is their weighted mean.
-            leeway = (0.5 if is_list else 0.01) * rest.std(axis=0)
-            is_central = (np.abs(row - rest.mean(axis=0)) <= leeway).all() and leeway.all()
-            is_mean = is_central and (is_list or not is_total) and (marked[0] or marked[-1])
-            if is_mean or (is_total and is_large.any()):
-                yield marked
+    """A first or last row called Total or Média, if it is like one without being exactly so."""
+    if len(table) < 4:
+        return
+    for column, end in product(table.labels, (0, -1)):
+        marked = column == column[end]
+        filled = ~np.isnan(table.values[end])
+        if marked.sum() > 1 or not SUMMARY.fullmatch(column[end]) or not filled.any():
+            continue
+        row, rest = table.numbers[end, filled], table.numbers[~marked][:, filled]
+        is_total = bool(TOTAL.search(column[end]))
+        is_list = len(set(column)) == len(table) > 5
+        if is_total and _is_like_total(row, rest):
+            yield marked
+        # Under a list of names, a total of rates is their weighted mean.
+        if (is_list or not is_total) and _is_central(row, rest, sds=0.5 if is_list else 0.01):
+            yield marked
+
+
+def _is_like_total(row: Array, rest: Array) -> bool:
+    """Whether it is about the sum or more, as a longer table's is, in half of the columns."""
+    is_amount = (rest.min(axis=0) >= 0) & (rest.max(axis=0) > 0)
+    is_large = (row > 2 * rest.max(axis=0)) & (row > 0.9 * rest.sum(axis=0))
+    return bool(np.mean(is_amount & is_large) >= 0.5)
+
+
+def _is_central(row: Array, rest: Array, sds: float) -> bool:
+    return bool((np.abs(row - rest.mean(axis=0)) < sds * rest.std(axis=0)).all())
 
 
 SEARCHES = (_under_a_label, _with_a_gap, _in_blocks, _of_one_level, _at_one_end, _lone_summary)
