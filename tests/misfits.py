@@ -1,6 +1,6 @@
 """Data with a known truth, for counting how often `check()` is right.
 
-Run as a script, this prints the table in docs/comparing.md.
+Run as a script, this prints the table in docs/checks.md.
 """
 
 from collections import Counter
@@ -10,8 +10,9 @@ import pandas as pd
 from scipy import signal
 
 import bayesreg as br
+from bayesreg.analyses.checks import check
 
-ROWS = 96
+ROWS, RUNS = 96, 300
 CHECKS = ("curvature", "unequal spread", "skew", "heavy tails", "serial correlation", "line")
 
 
@@ -70,11 +71,18 @@ def simulated(misfit, setting, seed, n=ROWS):
     return br.Model(formula, data, errors=br.StudentT() if robust else None, **options)
 
 
+def verdicts(model):
+    """As `model.fit().check()`. No alarm rests on a Student-t fit's draws, which are slow."""
+    if not model.problem.errors:
+        return model.fit(draws=4).check()
+    return check(model.problem, pd.DataFrame({"influential": [False]}), None, None)
+
+
 def rates(misfit, setting, runs, n=ROWS):
     """The share of runs in which each check raises an alarm, and in which "any" does."""
     counts = Counter()
     for seed in range(runs):
-        checks = simulated(misfit, setting, seed, n).fit(seed=seed).check()
+        checks = verdicts(simulated(misfit, setting, seed, n))
         counts.update([*checks.index[checks.alarm], *["any"] * (not checks.ok)])
     return {name: counts[name] / runs for name in (*CHECKS, "any")}
 
@@ -84,5 +92,5 @@ def looked_for(misfit):
 
 
 if __name__ == "__main__":
-    table = {m: {s: rates(m, s, 200)[looked_for(m)] for s in SETTINGS} for m in ERRORS}
+    table = {m: {s: rates(m, s, RUNS)[looked_for(m)] for s in SETTINGS} for m in ERRORS}
     print(pd.DataFrame(table).T.map("{:.0%}".format).to_markdown())
