@@ -255,6 +255,15 @@ def test_average(run):
     )
     assert found["inclusion"] == expected.inclusion.to_dict()
     assert "Average of 4 models" in run("fit all.nc").out
+    assert "slopes: Zellner–Siow" in run('average data.csv "y ~ ." --prior zellner-siow').out
+
+
+def test_compare_gives_the_default_bayes_factor_and_says_so(run):
+    found = run('compare allergy "time ~ dose" "time ~ 1" --json').json
+    with_dose, without = (each["probability"] for each in found["comparison"].values())
+    fit = br.Model("time ~ dose", br.datasets.allergy()).fit()
+    assert with_dose / without == pytest.approx(fit.bayes_factor("dose"))
+    assert any("by the default test prior" in note for note in found["notes"])
 
 
 @pytest.mark.parametrize(

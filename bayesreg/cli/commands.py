@@ -281,7 +281,7 @@ def average(
     file: File,
     formula: Formula,
     prior: Annotated[
-        str, option("NAME|PATH", "default (Zellner-Siow), zellner, or a TOML file that sets g.")
+        str, option("NAME|PATH", "default, zellner, zellner-siow, or a TOML file that sets g.")
     ] = "default",
     model_prior: Annotated[str, option("NAME", "uniform or beta-binomial.")] = "uniform",
     always: Annotated[list[str] | None, option("TERM", "In every model. Repeatable.")] = None,

@@ -21,7 +21,7 @@ _AS_FLAGS = {
     r"\bweights= as a column name, an array or": "--new-weights as a column name or",
     r"\balways=(?=['\"])": "--always ",
     r"\balways=(?=\.)": "--always",
-    r"\bprior=Prior\.zellner\(g\), or prior=None": "--prior zellner, or no --prior",
+    r"\bPrior\.zellner\(g\) or Prior\.zellner_siow\(\)": "--prior zellner or --prior zellner-siow",
 }
 _AS_LINES = {
     r"(row was dropped for missing values) \((\d+)\)": r"\1 (line \2 of the file)",

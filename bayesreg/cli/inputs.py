@@ -175,7 +175,7 @@ def prior_named(name: str) -> br.Prior | None:
     if name == "default":
         return None
     if name in NAMED_PRIORS:
-        prior: br.Prior = getattr(br.Prior, name)()
+        prior: br.Prior = getattr(br.Prior, name.replace("-", "_"))()
         return prior
     try:
         return priors.decode(tomllib.loads(path_of(name).read_text("utf-8-sig")))

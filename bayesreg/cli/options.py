@@ -13,8 +13,8 @@ STANDARD_STREAM = "-"
 
 _FILE = "A table (CSV, text, xlsx and more), - for standard input, or the example: allergy."
 _FORMULA = 'Such as "y ~ x", or "y ~ 0 + x" for a line through the origin.'
-NAMED_PRIORS = ("default", "vague", "reference", "zellner")
-PRIORS = f"{', '.join(NAMED_PRIORS)}, or a TOML file."
+NAMED_PRIORS = ("default", "vague", "reference", "zellner", "zellner-siow")  # the last, to average
+PRIORS = f"{', '.join(NAMED_PRIORS[:-1])}, or a TOML file."
 QUOTE_IT = 'Put the formula in quotes, as in "y ~ x", and likewise any name that has a space.'
 
 
