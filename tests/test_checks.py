@@ -189,14 +189,17 @@ def test_a_series_that_always_rises_is_still_tested():
     assert "If the rows are in time order" in repr(result)
 
 
-@pytest.mark.parametrize(("lowest", "advised"), [(0.5, ["log(y)"]), (0, ["log1p(y)"]), (-1, [])])
-def test_an_advised_transform_can_be_fitted(lowest, advised):
-    X, y = simulated(np.random.default_rng(1), 150, "curvature")
-    data = {"x": X[:, 0], "z": X[:, 1], "y": y - y.min() + lowest}
-    said = " ".join(br.Model("y ~ x + z", data).fit().check().notes)
-    assert re.findall(r"log\w*\(y\)", said) == advised
+@pytest.mark.parametrize(
+    ("shift", "advised"),
+    [(lambda y: 0, {"log(y)"}), (np.min, {"log1p(y)"}), (np.mean, set()), (lambda y: -1e4, set())],
+)
+def test_a_logarithm_is_advised_only_where_it_exists_and_helps(shift, advised):
+    rng = np.random.default_rng(1)
+    x = rng.uniform(0, 4, 150)
+    y = np.exp(x + rng.normal(0, 0.3, 150))
+    said = " ".join(br.Model("y ~ x", {"x": x, "y": y - shift(y)}).fit().check().notes)
+    assert set(re.findall(r"log\w*\(y\)", said)) == advised
     assert "adding I(x**2)" in said
-    assert br.Model("y ~ x + z + I(x**2)", data).fit().check().ok
 
 
 @pytest.mark.parametrize("errors", [None, br.StudentT()])

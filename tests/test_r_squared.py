@@ -60,3 +60,12 @@ def test_a_line_that_is_worse_than_the_mean_accounts_for_nothing(tmp_path):
     fit = br.rpo(x, 100 + np.random.default_rng(0).normal(size=20)).fit(seed=1)
     assert fit.r2()["upper"].item() < 0
     assert "fits y no better than its mean does" in findings(fit, tmp_path)
+
+
+@pytest.mark.parametrize(("effect", "doubted"), [(0, True), (0.4, False)])
+def test_a_share_is_put_down_to_chance_only_where_the_f_test_would(effect, doubted, tmp_path):
+    level = np.arange(100) % 5
+    data = {"g": level, "y": effect * level + np.random.default_rng(2).normal(size=100)}
+    model = br.Model("y ~ C(g)", data)
+    assert (model.ols().summary().p > 0.05) == doubted
+    assert ("chance alone could give" in findings(model.fit(), tmp_path)) == doubted

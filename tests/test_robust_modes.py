@@ -69,6 +69,7 @@ def test_the_printout_names_the_row_in_doubt():
     fit = br.rls(*slipped(10, 3), errors=br.StudentT()).fit(seed=1)
     chance = int(repr(fit).partition("the chance that they are: 9 (")[2].partition("%")[0])
     assert chance / 100 == pytest.approx(fit.probability("x", lower=1), abs=0.1)
+    assert set(fit.check().influential) <= {9}
     assert "may or may not" not in repr(br.rls(*slipped(40, 1), errors=br.StudentT()).fit(seed=1))
 
 

@@ -14,8 +14,6 @@ from bayesreg.analyses.replicates import Replicates
 from bayesreg.arrays import Array, blocks
 from bayesreg.data.coordinates import row_coordinate
 from bayesreg.data.formula import Formula
-from bayesreg.data.reduction import triangle
-from bayesreg.data.rows import Rows
 from bayesreg.engines.quadrature import log_sum_exp
 from bayesreg.errors import BayesregError, listing, warn
 
@@ -76,7 +74,7 @@ def pointwise_by_psis(posterior: Replicates, without: Callable[[int], Replicates
             f"Leave-one-out by PSIS needs at least {_FEWEST_DRAWS} draws, and this fit has {size}. "
             "Fit it again with more."
         )
-    centre, metric = posterior.draws.flat_beta.mean(axis=0), _cooks_metric(posterior, rows)
+    centre, metric = posterior.draws.flat_beta.mean(axis=0), _cooks_metric(posterior)
 
     def scores(source: Replicates, part: slice, *, reweigh: bool) -> Array:
         logs = source.log_likelihood(rows.take(part)).T
@@ -105,14 +103,15 @@ def pointwise_by_psis(posterior: Replicates, without: Callable[[int], Replicates
     return table.assign(influential=table["influence"] > 1)
 
 
-def _cooks_metric(posterior: Replicates, rows: Rows) -> Array:
-    """M, such that ‖M·Δ‖² is Cook's distance for a move Δ in β. An outlier counts for little."""
-    system, few = posterior.problem.design.system, posterior.thinned(200)
-    root = system.R
-    if posterior.problem.errors:
-        mixing = np.concatenate([few.mixing_weights(each) for each in rows.blocks(few.draws.size)])
-        root = triangle(rows.X * np.sqrt(rows.weights * mixing)[:, None])
-    return root / np.sqrt(max(system.rank, 1) * np.median(posterior.draws.sigma2))
+def _cooks_metric(posterior: Replicates) -> Array:
+    """M, such that ‖M·Δ‖² is Cook's distance for a move Δ in β: its size in sds, over p."""
+    system, draws = posterior.problem.design.system, posterior.draws
+    root = system.R / np.sqrt(np.median(draws.sigma2))
+    if posterior.problem.errors:  # least squares' sds would count the outliers, and miss a mode
+        covariance = np.atleast_2d(np.cov(root @ draws.flat_beta.T))
+        variances, axes = np.linalg.eigh(covariance)
+        root = axes.T @ root / np.sqrt(variances.clip(1e-12 * variances.max()))[:, None]
+    return root / np.sqrt(max(system.rank, 1))
 
 
 def _good_k(samples: int) -> float:

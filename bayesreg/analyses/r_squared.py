@@ -1,6 +1,7 @@
 """The share of the response's variation that a model accounts for."""
 
 import numpy as np
+from scipy.special import betainc
 
 from bayesreg import arguments
 from bayesreg.analyses import estimates
@@ -28,6 +29,12 @@ def table(posterior: Replicates, prob: float, kind: str) -> Table:
 def in_sample(design: Design, beta: Array) -> float:
     """The share that one line accounts for, in these very rows."""
     return float(1 - _residual_squares(design, beta) / _total_squares(design))
+
+
+def within_chance(design: Design, share: float) -> bool:
+    """Whether predictors that are noise would reach this share one time in twenty."""
+    slopes, df = max(design.system.rank - 1, 1), design.system.residual_df
+    return not df or bool(betainc(df / 2, slopes / 2, 1 - share) > 0.05)
 
 
 def _residual(posterior: Replicates) -> Array:

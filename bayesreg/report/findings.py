@@ -176,12 +176,15 @@ def _share(fit: Fit) -> str:
     exact = fit.problem.exact
     line = exact.centre if exact else fit.draws.flat_beta.mean(axis=0)
     try:
-        share, least = r_squared.in_sample(design, line), fit.r2()["lower"].item()
+        share = r_squared.in_sample(design, line)
     except BayesregError:
         return ""
     response = design.formula.response.label
+    model = "Outliers included, the model" if fit.problem.errors else "The model"
     if share < 0.005:
-        return f"The model fits {response} no better than its mean does."
+        return f"{model} fits {response} no better than its mean does."
     shown = "over 99%" if share > 0.99 else f"about {share:.0%}"
-    doubt = ", which chance alone could give" if least <= 0 else ""
-    return f"The model accounts for {shown} of the variation in {response}{doubt}."
+    sentence = f"{model} accounts for {shown} of the variation in {response}"
+    if r_squared.within_chance(design, share) and not fit.problem.errors:
+        return f"{sentence}, which chance alone could give."
+    return f"{sentence}."

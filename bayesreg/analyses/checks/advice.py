@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from bayesreg.analyses.checks.misfit import SPREAD, Misfit
-from bayesreg.analyses.checks.residuals import FITTED, WEIGHTS
+from bayesreg.analyses.checks.residuals import WEIGHTS
 from bayesreg.data.formula import quoted
 from bayesreg.display import number
 from bayesreg.engines.problem import Problem
@@ -16,9 +16,9 @@ def advice(problem: Problem, alarms: Mapping[str, Misfit]) -> Iterator[str]:
             case "curvature":
                 yield _curvature(problem, misfit)
             case "unequal spread":
-                yield _spread(problem, misfit)
+                yield _spread(misfit)
             case "skew":
-                yield _skew(problem, misfit)
+                yield _skew(misfit)
             case "heavy tails":
                 yield _tails(problem, after_spread=SPREAD in alarms)
             case "serial correlation":
@@ -29,15 +29,6 @@ def advice(problem: Problem, alarms: Mapping[str, Misfit]) -> Iterator[str]:
                 yield _sigma(problem, misfit, after_line="line" in alarms)
             case _:
                 yield f"The model does not reproduce {name}."
-
-
-def _transform(problem: Problem) -> str:
-    """One that pulls in the large values of the response, if its values allow any."""
-    left = problem.design.formula.response
-    lowest = problem.design.rows().y.min()
-    if left.operation != "column" or lowest < 0:
-        return ""
-    return f"{'log' if lowest > 0 else 'log1p'}({quoted(left.label)})"
 
 
 def _try(*remedies: str) -> str:
@@ -53,40 +44,27 @@ def _curvature(problem: Problem, misfit: Misfit) -> str:
         remedy = f"adding I({quoted(factor.label)}**2)" if uses == 1 else "a higher power of it"
     elif factor:
         remedy = "a more flexible term in its place"
-    transform = _transform(problem)
-    return f"The residuals curve along {misfit.where}. {_try(remedy, transform)}"
+    return f"The residuals curve along {misfit.where}. {_try(remedy, misfit.transform)}"
 
 
-def _spread(problem: Problem, misfit: Misfit) -> str:
+def _spread(misfit: Misfit) -> str:
     if misfit.where == WEIGHTS:
         kind = "more" if misfit.sign > 0 else "less"
-        return (
-            f"The heavier rows scatter {kind} than their weights say. Try other weights, or none."
-        )
-    if not misfit.sign:
-        return (
-            f"The residuals' spread differs between the levels of {misfit.where}. Try weights of "
-            "1 over the variance of each level's residuals."
-        )
-    change = "grows" if misfit.sign > 0 else "shrinks"
-    transform = _transform(problem) if _grows_with_the_line(problem, misfit) else ""
-    weights = f"weights that {'fall' if misfit.sign > 0 else 'rise'} with it"
-    return f"The residuals' spread {change} with {misfit.where}. {_try(transform, weights)}"
+        return f"The heavier rows scatter {kind} than their weights say. Try others, or none."
+    if misfit.sign:
+        finding = f"{'grows' if misfit.sign > 0 else 'shrinks'} with {misfit.where}"
+        weights = f"weights that {'fall' if misfit.sign > 0 else 'rise'} with {misfit.where}"
+    else:
+        finding = f"differs between the levels of {misfit.where}"
+        weights = "weights of 1 over the variance of each level's residuals"
+    return f"The residuals' spread {finding}. {_try(misfit.transform, weights)}"
 
 
-def _grows_with_the_line(problem: Problem, misfit: Misfit) -> bool:
-    design = problem.design
-    if misfit.where == FITTED:
-        return misfit.sign > 0
-    if misfit.where not in design.names:
-        return False
-    return bool(misfit.sign * problem.normal_twin.centre[design.names.index(misfit.where)] > 0)
-
-
-def _skew(problem: Problem, misfit: Misfit) -> str:
-    side, transform = ("right", _transform(problem)) if misfit.sign > 0 else ("left", "")
-    remedy = f"Look for an outlier, or try {transform}." if transform else "Look for an outlier."
-    return f"The residuals are skewed to the {side}. {remedy}"
+def _skew(misfit: Misfit) -> str:
+    side = "right" if misfit.sign > 0 else "left"
+    return (
+        f"The residuals are skewed to the {side}. {_try(misfit.transform, 'looking for outliers')}"
+    )
 
 
 def _tails(problem: Problem, *, after_spread: bool) -> str:

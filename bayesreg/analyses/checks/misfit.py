@@ -16,6 +16,7 @@ class Misfit(NamedTuple):
     where: str = ""  # the predictor or parameter in which it shows most
     sign: int = 0  # which way, where it has a direction
     trivial: bool = False  # too small to matter, however sure
+    transform: str = ""  # a logarithm of the response, if that would mend most of it
 
 
 def alarms(found: dict[str, Misfit]) -> dict[str, Misfit]:

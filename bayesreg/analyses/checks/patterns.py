@@ -22,6 +22,7 @@ from bayesreg.analyses.checks.replication import (
 from bayesreg.analyses.checks.residuals import Residuals
 from bayesreg.arrays import Array
 from bayesreg.data.design import Design
+from bayesreg.data.formula import quoted
 from bayesreg.engines.problem import Problem
 from bayesreg.priors.outliers import GROSS, SDS_PER_MEDIAN, set_aside
 from bayesreg.priors.tails import KnownDf
@@ -63,10 +64,29 @@ class _Run:
         self.found = self.replication.misfits(residuals.values)
         if order := _sorted_by_response(residuals):
             self.found["serial correlation"] = serial_when_sorted(residuals, *order, errors)
-        # Not a curve or a spread, which may be slight overall and still gross in a few rows.
+        if len(residuals) > LARGE:
+            self._mark_the_trivial()
+        if alarms(self.found):
+            self._try_a_logarithm()
+
+    def _mark_the_trivial(self) -> None:
+        """Not a curve or a spread, which may be slight overall and still gross in a few rows."""
         for name in (*SHAPES, "serial correlation"):
-            trivial = self.found[name].statistic < _TRIVIAL * np.sqrt(len(residuals))
-            self.found[name] = self.found[name]._replace(trivial=trivial and len(residuals) > LARGE)
+            if self.found[name].statistic < _TRIVIAL * np.sqrt(len(self.residuals)):
+                self.found[name] = self.found[name]._replace(trivial=True)
+
+    def _try_a_logarithm(self) -> None:
+        """So that one is advised only where the response allows it, and it helps."""
+        residuals, y = self.residuals, self.residuals.rows.y
+        formula = residuals.rows.coding.formula
+        if formula.response.operation != "column" or formula.offsets or y.min() < 0:
+            return
+        function = np.log if y.min() > 0 else np.log1p
+        transform = f"{function.__name__}({quoted(formula.response.label)})"
+        left_over = residuals.outside(function(y) * residuals.root_weights)
+        for name, logged in self.replication.misfits(left_over).items():
+            if logged.statistic < 0.7 * self.found[name].statistic:
+                self.found[name] = self.found[name]._replace(transform=transform)
 
     def with_the_spread_evened(self) -> dict[str, Misfit]:
         """Once each residual is divided by its own sd, since unequal ones look like heavy tails."""
