@@ -77,6 +77,12 @@ def test_level_that_sums_the_other_levels():
         "cover,dose,y\n" + "Nenhum,1,3.1\nParcial,2,4.9\nTotal,3,7.2\n" * 2,
         "cover,y\nParcial,3.1\nParcial,4.9\nNenhum,2.2\nNenhum,1.8\nTotal,7.2\n",
         "level,y\nAlta,9.1\nAlta,8.4\nBaixa,2.2\nBaixa,1.8\nMédia,5.9\n",
+        "level,x,y\nAlta,1,2\nBaixa,2,4\nAlta,3,5\nBaixa,4,4\nMediana,5,5\n",
+        "level,y,note\nAlta,9.1,\nAlta,8.4,ok\nBaixa,2.2,\nBaixa,1.8,\nMédia,5.9,\n",
+        "x,y\n1,3.1\n2,4.9\n3,7.2\n4,8.8\n2.5,6.0\n",  # a centre point
+        "ppm,absorbance\n0,0\n1,0.102\n2,0.199\n3,0.305\n4,0.401\n10,1.004\n",
+        "ppm,absorbance\n0.5,0.051\n1,0.102\n1.5,0.149\n2,0.205\n5,0.506\n",
+        "ppm,absorbance\n5,0.110\n10,0.221\n15,0.329\n20,0.441\n50,1.102\n",
         "brand,price\nAle,5.49\nBR,5.79\nEsso,5.65\nIpiranga,5.72\nShell,5.89\nTotal,5.95\n",
     ],
 )
@@ -95,9 +101,60 @@ def test_last_line_keeps_a_sum_and_says_so():
         assert len(read(f"uf;people;rate\nBrasil;4383;155,8\n{NORTH}{SOUTH}", last_line=8)) == 7
 
 
-def test_sum_that_could_well_be_chance_is_kept_with_a_warning():
-    with pytest.warns(BayesregWarning, match="Line 6 .*read as data"):
-        assert len(read("y\n2\n1\n4\n3\n10\n")) == 5
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("y\n2\n1\n4\n3\n10\n", 6),
+        (
+            "uf;pop;renda\nBrasil;203;1625\nN;17;1100\nNE;55;1020\nSE;85;1900\nS;30;1950\nCO;16;1850",
+            2,
+        ),
+        ("x,y\n1,1\n2,0\n4,1\n8,1\n16,0\n32,1\n63,4\n", 8),
+    ],
+)
+def test_sum_that_could_be_chance_is_an_error_that_last_line_settles(text, line):
+    last_line = len(text.splitlines())
+    with pytest.raises(BayesregError, match=f"Line {line} .*may sum up.*last_line={last_line} "):
+        read(text)
+    assert len(read(text, last_line=last_line)) == last_line - 1
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        ";21;48,1\n;3,5;8,02\n",
+        ";3,5;8,016667\n",
+        "x̄;3,5;8,02\n∑;21;48,1\n",
+        "Soma;21;48,1\nn;6;6\n",
+        "Média da turma;3,5;8\n",
+        "Média;3,5;8,02\nDP;1,87;3,73\nVar;3,5;13,9\nMáx.;6;13\n",
+    ],
+)
+@pytest.mark.parametrize("is_labelled", [True, False])
+def test_statistics_under_a_table_are_left_out(foot, is_labelled):
+    rows = "a;1;3,1\nb;2;4,9\nc;3;7,2\nd;4;8,8\ne;5;11,1\nf;6;13\n"
+    text = f"name;x;y\n{rows}{foot}"
+    if not is_labelled and "turma" not in foot:
+        text = "\n".join(line.partition(";")[2] for line in text.splitlines())
+    with pytest.warns(BayesregWarning, match="Lines? 8.*left out"):
+        assert read(text)["y"].tolist() == [3.1, 4.9, 7.2, 8.8, 11.1, 13]
+
+
+def test_mean_under_each_block_is_left_out():
+    with pytest.warns(BayesregWarning, match="Lines 5, 9 .*left out"):
+        frame = read(f"uf;people;rate\n{NORTH}Média;448,3;31,6\n{SOUTH}Média;1012,7;20,33\n")
+    assert frame["people"].tolist() == PEOPLE
+
+
+def test_row_that_happens_to_be_the_mean_stays_above_a_total():
+    with pytest.warns(BayesregWarning, match="Line 8 "):
+        assert len(read("g,x,y\na,4,9\nb,4,5\nc,2,3\nd,2,7\ne,3,6\nf,1,2\nTotal,16,32\n")) == 6
+
+
+def test_total_of_counts_takes_no_other_row_with_it():
+    rows = "".join(f"c{count},{count},{count}\n" for count in range(1, 101))
+    with pytest.warns(BayesregWarning, match="Line 102 "):
+        assert len(read(f"g,x,y\n{rows}Brasil,5050,5050\n")) == 100
 
 
 @pytest.mark.parametrize("place", [0, 150, 300])

@@ -17,7 +17,9 @@ from bayesreg.files.totals import without_totals
 
 TAIL_ROWS = 1_000
 # Labels of a summary that are also levels of a category: Parcial and Total, or Alta and Média.
-LEVEL = re.compile(r"total( d[aeo]s? .*)?|m[ée]dia|average|m[íi]nim(o|um)|m[áa]xim(o|um)", re.I)
+LEVEL = re.compile(
+    r"total( d[aeo]s? .*)?|m[ée]dia(na)?|average|m[íi]nim(o|um)|m[áa]xim(o|um)", re.I
+)
 
 
 def data_rows(grid: Grid, options: Options, log: Log) -> Iterator[pa.Table]:
@@ -90,9 +92,11 @@ def _until_footer(blocks: Iterator[pa.Table], layout: Layout, log: Log) -> Itera
 def _footer_start(rows: list[Row], misfits: list[int], layout: Layout) -> int:
     """The index of the first of the totals and notes that end the file."""
     start, has_summary = len(rows), False
+    upper_half = rows[: len(rows) // 2]
+    always_filled = [at for at in layout.positions if all(row.at(at) for row in upper_half)]
     for index in range(len(rows) - 1, 0, -1):
         row = rows[index]
-        is_uneven = bool(misfits[index]) or not all(map(row.at, layout.positions))
+        is_uneven = bool(misfits[index]) or not all(map(row.at, always_filled))
         is_apart = row.line > rows[index - 1].line + 1
         if _is_summary(row, rows[:index]):
             has_summary = has_summary or bool(SUMMARY.fullmatch(rows[index - 1].opening))

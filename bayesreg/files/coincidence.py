@@ -46,8 +46,17 @@ def _chance(
     by_column: dict[int, list[float]] = defaultdict(list)
     for sums, parts in blocks:
         total, expected = sums.sum(axis=0), times * parts.sum(axis=0)
-        for j in np.flatnonzero(is_sum(total, expected)).tolist():
-            by_column[j].append(_column_chance(sums[:, j], parts[:, j], total[j] - expected[j]))
+        columns = np.flatnonzero(is_sum(total, expected)).tolist()
+        widths = {j: _step(sums[:, j], parts[:, j]) + 2 * abs(total - expected)[j] for j in columns}
+        alone = {j: widths[j] * _density(sums[:, j], parts[:, j]) for j in columns}
+        likeliest = max(alone, key=alone.__getitem__, default=0)
+        for j in columns:
+            chance = alone[j]
+            # Where y is proportional to x, as on a calibration curve, y adds up if x does.
+            if j != likeliest:
+                pair = [likeliest, j]
+                chance = max(chance, widths[j] * _density_on_line(sums[:, pair], parts[:, pair]))
+            by_column[j].append(min(chance, 1))
     chances = []
     for j, matches in by_column.items():
         if 2 * len(matches) > len(blocks):
@@ -63,21 +72,36 @@ def _of_all(chances: list[float]) -> float:
 
 
 def _is_designed(sums: Array, parts: Array) -> bool:
-    """Whether a column adds up by design: 1, 2 and then 3; doubling; or values that recur."""
+    """Whether a column adds up by design: 5, 10, 15, 20 and 50; doubling; values that recur."""
     sizes = np.unique(np.abs(parts[parts != 0]))
     is_doubling = len(sizes) > 3 and np.isclose(sizes[-1], sizes[:-1].sum(), TOLERANCE, sizes[0])
-    return bool(len(sizes) < 3 or is_doubling or np.isin(sums, parts).mean() > 0.5)
+    is_ladder = (np.diff(parts) > 0).all() and np.abs(sums).max() < 10.5 * _step(sums, parts)
+    return bool(len(sizes) < 3 or is_doubling or is_ladder or np.isin(sums, parts).mean() > 0.5)
 
 
-def _column_chance(sums: Array, parts: Array, miss: float) -> float:
-    """The width of the target, times a Cauchy density there, whose tail allows for skewed data."""
-    step = _step(np.concatenate([sums, parts]))
-    scale = max(parts.std(), step)
-    distance = (sums.mean() - parts.mean()) / scale
-    return float(min((step + 2 * abs(miss)) / (np.pi * scale * (1 + distance**2)), 1))
+def _density(sums: Array, parts: Array) -> float:
+    """How densely values like the parts would fall where the sums are."""
+    return _cauchy(sums.mean() - parts.mean(), max(parts.std(), _step(sums, parts)))
 
 
-def _step(values: Array) -> float:
+def _density_on_line(sums: Array, parts: Array) -> float:
+    """The same for the second of two columns, about its least-squares line on the first."""
+    x, y = (parts - parts.mean(axis=0)).T
+    far_x, far_y = sums.mean(axis=0) - parts.mean(axis=0)
+    if len(parts) < 3 or not x @ x:
+        return 0
+    slope = x @ y / (x @ x)
+    noise = np.std(y - slope * x, ddof=2) * np.hypot(1, far_x / np.linalg.norm(x))
+    return _cauchy(far_y - slope * far_x, max(noise, _step(sums[:, 1], parts[:, 1])))
+
+
+def _cauchy(distance: float, scale: float) -> float:
+    """A density whose tail allows for skewed data."""
+    return float(1 / (np.pi * scale * (1 + (distance / scale) ** 2)))
+
+
+def _step(sums: Array, parts: Array) -> float:
     """The largest number of which all the values are multiples: 0.1 for 3.1 and 4.9."""
+    values = np.concatenate([sums, parts])
     unit = 10.0 ** (np.floor(np.log10(np.abs(values).max())) - 11)
     return float(unit * np.gcd.reduce(np.round(values / unit).astype(np.int64)))

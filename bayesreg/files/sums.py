@@ -5,7 +5,7 @@ unlikely to add up so well. The more else sets them apart, the less unlikely it 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -17,11 +17,12 @@ import pandas as pd
 from bayesreg.arrays import Array
 from bayesreg.files.cells import SUMMARY
 from bayesreg.files.coincidence import adds_up, chance_by_block, chance_together, is_sum
+from bayesreg.files.statistics import MEAN, MOST_ROWS, block_means, statistics_at_foot
 
 TOTAL = re.compile(r"\b((sub-?)?tota(l|ls|is)|somas?|sum)\b", re.IGNORECASE)
 # The chances under which rows are sums.
 UNMARKED, AT_END, SET_APART, LABELLED = 1e-5, 1e-4, 1e-3, 1e-2
-DOUBTFUL = 0.03
+DOUBTFUL = 0.01
 MOST_TRIES = 20
 LONGEST_BLOCK = 2_000
 
@@ -40,12 +41,11 @@ class Rows:
     def numbers(self) -> Array:
         return np.nan_to_num(self.values)
 
-    @cached_property
-    def labelled(self) -> Array:
-        """Which rows have a word such as Total."""
+    def called(self, has_word: Callable[[str], object]) -> Array:
+        """Which rows have a label with such a word."""
         found = np.zeros(len(self), bool)
         for column in self.labels:
-            found |= column.isin(list(filter(TOTAL.search, column.categories.tolist())))
+            found |= column.isin(list(filter(has_word, column.categories.tolist())))
         return found
 
     def take(self, kept: Array) -> Self:
@@ -57,8 +57,15 @@ class Rows:
         return marked
 
 
-def find_sums(table: Rows) -> Array:
-    """Which rows are sums. Once subtotals are gone, the totals over them show in their turn."""
+def find_summaries(table: Rows) -> Array:
+    """Which rows are sums, means or other statistics of the rest."""
+    sums, named_mean = _find_sums(table), table.called(MEAN.match)
+    at_foot = statistics_at_foot(table.values, named_mean, sums)
+    return sums | at_foot | block_means(table.values, named_mean)
+
+
+def _find_sums(table: Rows) -> Array:
+    """Once subtotals are gone, the totals over them show in their turn."""
     kept, rest = np.arange(len(table)), table
     for _ in range(MOST_TRIES):
         found = next((marked for search in SEARCHES for marked in search(rest)), None)
@@ -74,12 +81,20 @@ def doubtful_total(table: Rows) -> Array:
         limit = DOUBTFUL if _all_add_up(table, marked) else SET_APART
         if len(table) > 4 and chance_together(table.numbers, marked) < limit:
             return marked
+        if _is_exact_total(table.numbers[marked][0], table.numbers[~marked]):
+            return marked
     return table.mask([])
+
+
+def _is_exact_total(row: Array, rest: Array) -> bool:
+    """Whether it is the very sum of five rows or more, and unlike any of them in two columns."""
+    is_exact = np.allclose(row, rest.sum(axis=0), rtol=1e-9, atol=0)
+    return bool(is_exact and rest.any(axis=1).sum() > 4 and (row != rest).all(axis=0).sum() > 1)
 
 
 def _under_a_label(table: Rows) -> Iterator[Array]:
     """The rows with a word such as Total."""
-    marked = table.labelled
+    marked = table.called(TOTAL.search)
     if not marked.any() or marked.all():
         return
     # A level recurs. Norte Total and Sul Total are none, so it is enough that they add up.
@@ -165,6 +180,17 @@ def _at_one_end(table: Rows) -> Iterator[Array]:
                 yield table.mask(order[marked])
 
 
+def _above_a_foot(table: Rows) -> Iterator[Array]:
+    """A row that adds up to all those above it, with a few rows of working below."""
+    numbers = table.numbers
+    running = numbers.cumsum(axis=0)
+    for row in range(max(len(table) - MOST_ROWS, 3), len(table) - 1):
+        if is_sum(numbers[row], running[row - 1]).sum() > 1:
+            marked = table.mask([row])
+            if chance_together(numbers[: row + 1], marked[: row + 1]) < UNMARKED:
+                yield marked
+
+
 def _lone_summary(table: Rows) -> Iterator[Array]:
     """A first or last row called Total or Média, if it is like one without being exactly so."""
     if len(table) < 4:
@@ -195,7 +221,15 @@ def _is_central(row: Array, rest: Array, sds: float) -> bool:
     return bool((np.abs(row - rest.mean(axis=0)) < sds * rest.std(axis=0)).all())
 
 
-SEARCHES = (_under_a_label, _with_a_gap, _in_blocks, _of_one_level, _at_one_end, _lone_summary)
+SEARCHES = (
+    _under_a_label,
+    _with_a_gap,
+    _of_one_level,
+    _in_blocks,
+    _at_one_end,
+    _above_a_foot,
+    _lone_summary,
+)
 
 
 def _orders(table: Rows) -> list[Array]:

@@ -14,9 +14,9 @@ from bayesreg.errors import BayesregError
 from bayesreg.files.cells import MISSING_NUMBER
 from bayesreg.files.layout import Grid
 from bayesreg.files.numerals import bare, blanked, parsed, plain
-from bayesreg.files.options import Options
+from bayesreg.files.options import Options, spelled
 from bayesreg.files.record import Log
-from bayesreg.files.sums import Rows, doubtful_total, find_sums
+from bayesreg.files.sums import TOTAL, Rows, doubtful_total, find_summaries
 
 SHORT_ROWS = 20_000
 SEARCHED_COLUMNS = 30  # of numbers, and as many of text
@@ -33,26 +33,31 @@ def without_totals(
             break
     table = pa.concat_tables(held)
     head = table[:SHORT_ROWS]
+    is_short, last_line = len(table) <= SHORT_ROWS, table["line"][-1].as_py()
     rows = _rows(head, grid, options)
     has_numbers = bool(grid.layout.numeric)
-    is_sum = find_sums(rows) if has_numbers else rows.mask([])
+    is_sum = find_summaries(rows) if has_numbers else rows.mask([])
 
     def described(marked: Array) -> tuple[list[int], str]:
         found = head.filter(marked)
         return found["line"].to_pylist(), grid.layout.unpack(found[:1])[0].quoted()
 
-    if (is_level := rows.labelled & ~is_sum).any() and has_numbers:
+    if (is_level := rows.called(TOTAL.search) & ~is_sum).any() and has_numbers:
         log.lines("level", *described(is_level))
     if not is_sum.any():
-        if not options.last_line and (is_doubtful := doubtful_total(rows)).any():
-            log.lines("kept sum", *described(is_doubtful))
+        if is_short and not options.last_line and (is_doubtful := doubtful_total(rows)).any():
+            (line,), example = described(is_doubtful)
+            raise BayesregError(
+                f"Line {line} ({example}) may sum up the other rows. If it is a total, remove it "
+                f"from the file. If it is data, pass {spelled('last_line', last_line)}."
+            )
     elif options.last_line:
         log.lines("kept sum", *described(is_sum))
-    elif len(table) > SHORT_ROWS:
+    elif not is_short:
         lines, example = described(is_sum)
         raise _has_sums(f"Line {lines[0]} ({example}) sums up other rows")
     else:
-        log.lines("sum", *described(is_sum), line=table["line"][-1].as_py())
+        log.lines("sum", *described(is_sum), line=last_line)
         table = table.filter(~is_sum)
     yield from chain([table], blocks)
 
