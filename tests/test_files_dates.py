@@ -84,5 +84,10 @@ def test_ambiguous_dates_stay_text_without_a_word():
     assert read(text, dayfirst=False)["t"].dt.day.tolist() == [4, 5]
 
 
+def test_harvests_are_not_months():
+    assert read("t;y\n2009/10;1\n2010/11;2\n")["t"].tolist() == ["2009/10", "2010/11"]
+    assert read("t;y\n2009/10;1\n2009/11;2\n")["t"].dt.month.tolist() == [10, 11]
+
+
 def test_ratios_are_not_times():
     assert read("dilution,y\n1:10,1\n1:20,2\n")["dilution"].tolist() == ["1:10", "1:20"]

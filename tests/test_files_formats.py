@@ -133,6 +133,7 @@ def test_rdata():
         (b"%PDF-1.7\n1 0 obj\n", "is a PDF document"),
         (b"\x89PNG\r\n\x1a\n", "is a picture"),
         (b"<!DOCTYPE html>\n<html>", "is a web page"),
+        (bytes(12) + b"\xc2\xea\x81\x60", "is a SAS data set"),
         (b"SQLite format 3\0", "is an SQLite database"),
         (zipped({"[Content_Types].xml": b"", "word/document.xml": b""}), "is a Word document"),
         (zipped({"a.csv": CSV, "b.csv": CSV}), r"2 files \(a.csv, b.csv\)"),

@@ -65,6 +65,18 @@ def test_hash_that_is_no_comment(text, name, first):
     assert (len(column), column[0]) == (6, first)
 
 
+def test_commented_header_above_commented_units():
+    assert read("# x y\n# m kg\n1 3.1\n2 4.9\n", columns=["x", "y"])["y"].tolist() == [3.1, 4.9]
+
+
+def test_first_accent_beyond_the_sample_of_the_encoding(monkeypatch):
+    monkeypatch.setattr("bayesreg.files.text.SAMPLE_BYTES", 100_000)
+    text = "g,y\n" + "abcdefghij,1.5\nk,2.5\n" * 5_000 + "São,3\n"
+    assert read_table(io.BytesIO(text.encode()))["g"].iloc[-1] == "São"
+    with pytest.raises(BayesregError, match="--encoding cp1252"):
+        read_table(io.BytesIO(text.encode("cp1252")))
+
+
 def test_units_above_columns_without_a_name():
     with pytest.warns(BayesregWarning, match="Line 2.*units"):
         assert read("x;y;;\n(mg);(kg);;\n" + rows("{x};{y};{xx};{xy}")).to_dict("list") == D

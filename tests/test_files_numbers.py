@@ -132,6 +132,15 @@ def test_real_nines(values):
     assert read(with_y(values).to_csv())["y"].tolist() == values
 
 
+def test_other_code_does_not_hide_the_nines():
+    with pytest.raises(BayesregError, match="it has -9999,"):
+        read("y\n3.1\n4.9\n7.2\n8.8\n-9999\n-8888\n", columns=["y"])
+
+
+def test_nines_within_reach_of_the_other_values_are_real():
+    assert read("purity\n99.9\n90.1\n91.2\n99.9\n92\n")["purity"].max() == 99.9
+
+
 def test_words_for_a_missing_value():
     frame = read("g;y\na;1,5\nsem dado;sem dado\nb;X\nc;2\n", missing=["sem dado", "X"])
     assert frame.isna().to_numpy().tolist() == [[0, 0], [1, 1], [0, 1], [0, 0]]

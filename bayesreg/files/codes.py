@@ -12,8 +12,12 @@ from bayesreg.files.numerals import is_number
 from bayesreg.files.options import Codes, spelled
 
 NINES = [float("9" * digits + end) for digits in range(2, 11) for end in ("", ".9", ".99", ".999")]
-# Surveys put 97 and 98 beside 99. They raise no alarm, but they must not hide the 99.
-NEAR_NINES = [10.0**digits - less for digits in range(2, 11) for less in (2, 3)]
+# Surveys put 997, 998, 777 or 888 beside 999. They raise no alarm, but must not hide the 999.
+NEAR_NINES = [
+    float(code)
+    for digits in range(2, 11)
+    for code in (10**digits - 2, 10**digits - 3, "7" * digits, "8" * digits)
+]
 # How far off a code must lie, in ranges of the other values. One that recurs needs less.
 FAR_ONCE, FAR_AGAIN = 8, 2
 
@@ -76,7 +80,8 @@ class MissingCodes:
         if code < 0 <= self.lowest and self.count > 1:
             return True
         has_range = self.count > 2 and self.lowest < self.highest
-        if not has_range or (code > 0 and self.are_prices):
+        is_within_reach = self.are_prices or code < 1.5 * self.highest  # as 99.9 is from 92
+        if not has_range or (code > 0 and is_within_reach):
             return False
         gap = max(code - self.highest, self.lowest - code)
         is_likely = code < 0 or self.nines[code] > 1

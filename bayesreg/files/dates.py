@@ -82,7 +82,7 @@ def parse_with_order(
 def _spelling(sample: pd.Series) -> str | None:
     """The commonest way in which these values are dates, if most of them are."""
     sample = sample[sample != ""]
-    if 2 * sample.str.contains(r"\d\d").sum() <= len(sample):
+    if 2 * sample.str.contains(r"\d\d").sum() <= len(sample) or _are_seasons(sample):
         return None
     numbered = _numbered_months(sample)
     counts = {each: numbered.str.fullmatch(each).sum() for each in SPELLINGS}
@@ -94,6 +94,13 @@ def _spelling(sample: pd.Series) -> str | None:
         2 * sum(counts.values()) > len(sample) and 2 * is_date.sum() > counts[spelling]
     )
     return spelling if is_mostly_dates else None
+
+
+def _are_seasons(values: pd.Series) -> bool:
+    """Harvests and school years, such as 2009/10 and 2010/11, only look like months."""
+    if not values.str.fullmatch(r"[0-9]{4}[-/][0-9]{2}").all():
+        return False
+    return all((int(each[:4]) + 1) % 100 == int(each[5:]) for each in values)
 
 
 def _numbered_months(values: pd.Series) -> pd.Series:

@@ -28,7 +28,6 @@ SIGNATURES = {
     "R": rb"(RD[XAB][23]\n)?(X\n\x00\x00\x00|A\n[23]\n\d{6}\n)",
     "Stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",
     "SPSS": rb"\$FL[23]@",
-    "SAS": rb"\x00{12}\xc2\xea\x81\x60",
 }
 UNREADABLE = {
     "a PDF document": rb"%PDF-",
@@ -38,6 +37,7 @@ UNREADABLE = {
     "an SQLite database": rb"SQLite format 3",
     "HDF5 or netCDF, as a saved fit is": rb"\x89HDF|CDF[\x01\x02]",
     "a MATLAB file": rb"MATLAB \d\.\d MAT",
+    "a SAS data set": rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}",
     "a NumPy array": rb"\x93NUMPY",
     "a Python pickle": rb"\x80[\x02-\x05]",
     "a dBase table": rb"(?s)\x03.[\x01-\x0c][\x01-\x1f]...\x00",

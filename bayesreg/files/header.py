@@ -93,13 +93,14 @@ def _plain_header(
 def _commented_header(comments: list[Row], shape: Shape, options: Options) -> Row | None:
     """The last comment above the data that has a name for each field, as NumPy writes them."""
     start = shape.rows[0].line
+    wanted, found = set(options.columns or ()), []
     for comment in reversed(comments):
         row = _uncommented(comment, shape.width, options.columns or ())
         is_full = len(row.cells) == shape.width and all(map(row.at, shape.filled))
         is_wordy = row.labels(shape.numeric) > row.numbers(shape.numeric)
         if row.line < start and is_full and is_wordy:
-            return row
-    return None
+            found.append(row)
+    return max(found, key=lambda row: len(wanted.intersection(row.cells)), default=None)
 
 
 def _uncommented(row: Row, width: int, wanted: Sequence[str]) -> Row:

@@ -38,7 +38,7 @@ def read_table(
     missing: Codes | Mapping[str, Codes] | None = None,
     dayfirst: bool | None = None,
 ) -> pd.DataFrame:
-    """Read the table in a file: text, a spreadsheet, Parquet, Feather, JSON, R, Stata, SPSS or SAS.
+    """Read the table in a file: text, a spreadsheet, Parquet, Feather, JSON, R, Stata or SPSS.
 
     The options are for files that can be read in two ways. The error then names the one to pass.
 

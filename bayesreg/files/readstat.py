@@ -1,4 +1,4 @@
-"""Stata, SPSS and SAS files."""
+"""Stata and SPSS files."""
 
 from typing import BinaryIO
 
@@ -6,8 +6,6 @@ from bayesreg.errors import BayesregError
 from bayesreg.files.formats import guarded
 from bayesreg.files.options import Options
 from bayesreg.files.typed import Typed
-
-READSTAT = {"Stata": "read_dta", "SPSS": "read_sav", "SAS": "read_sas7bdat"}
 
 
 def read(file: BinaryIO, kind: str, options: Options) -> Typed:
@@ -20,6 +18,6 @@ def read(file: BinaryIO, kind: str, options: Options) -> Typed:
             "bayesreg. Or export the table as CSV."
         ) from None
     with guarded(kind):
-        parse = getattr(pyreadstat, READSTAT[kind])
+        parse = pyreadstat.read_dta if kind == "Stata" else pyreadstat.read_sav
         frame, about = parse(file, dates_as_pandas_datetime=True, encoding=options.encoding)
     return Typed.of(frame, about.variable_value_labels)

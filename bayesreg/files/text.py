@@ -10,7 +10,7 @@ from bayesreg.files.source import peek
 
 SAMPLE_BYTES = 4_000_000
 # Given more choices, a detector garbles short Portuguese texts.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 def lines_of(file: BinaryIO, encoding: str | None) -> Iterator[str]:
@@ -28,6 +28,8 @@ def lines_of(file: BinaryIO, encoding: str | None) -> Iterator[str]:
             "the table as CSV or xlsx. If it is text, say which kind, as with "
             f"{spelled('encoding', 'utf-32')}."
         )
+    if encoding == "ascii":  # so far: an accent may come after the sample
+        encoding = "utf-8"
     try:
         with io.TextIOWrapper(file, encoding) as text:
             yield text.readline().removeprefix("\ufeff")
