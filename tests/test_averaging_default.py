@@ -42,8 +42,9 @@ def test_the_average_is_the_mixture_of_flat_fits():
     sd = np.sqrt(models.probability @ (each[..., 1] ** 2 + (each[..., 0] - mean) ** 2))
     assert_allclose(summary[["mean", "sd"]].T, [mean, sd], rtol=1e-7)
 
-    # Against a flat density of 1, each term adds the same amount to every model that has it.
-    heights = models.log_bf - [fit.problem.exact.log_evidence for fit in fits]
+    # On orthonormal columns, each term adds the same amount to every model that has it.
+    volumes = [np.linalg.slogdet(fit.problem.design.system.R)[1] for fit in fits]
+    heights = models.log_bf - [fit.problem.exact.log_evidence for fit in fits] - volumes
     has = pd.DataFrame({term: models.index.str.contains(term) for term in "xug"})
     assert smf.ols("h ~ x + u + g", has.assign(h=heights.to_numpy())).fit().ssr < 1e-16
 
@@ -74,6 +75,23 @@ def test_real_effects_are_covered_and_noise_is_left_out(runs, strength):
     least = 0.9 * runs if runs > 100 else stats.binom.ppf(0.01, runs, 0.93)
     assert covered.min() >= least
     assert np.mean(np.less(noise, 0.5)) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_terms_that_are_nearly_alike_do_not_hide_the_effect_that_they_share(seed):
+    year = np.arange(1981.0, 2021)
+    data = {"year": year, "y": 0.08 * (year - 2000) + np.random.default_rng(seed).normal(size=40)}
+    alone = br.average("y ~ year", data).models().probability["1"]
+    crowded = br.average("y ~ year + I(year**2) + I(year**3)", data).models().probability["1"]
+    assert crowded < alone < 0.1
+
+
+def test_a_category_in_place_of_the_intercept_must_stay_in():
+    data = five_groups(0, 1)
+    with pytest.raises(br.BayesregError, match="sets every level's mean to 0"):
+        br.average("y ~ 0 + g + x", data)
+    forced, plain = (br.average(f"y ~ {c} + g + u", data, always="g").inclusion for c in "01")
+    assert forced["u"] == pytest.approx(plain["u"])
 
 
 def test_the_heaviest_tails_say_which_moments_exist():

@@ -76,6 +76,12 @@ def test_stated_priors_beside_the_tested_term_keep_their_meaning(data):
     assert factor("y ~ x + z", data, "z", prior=prior) == approx(wanted, rel=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:Only the prior separates")
+def test_collinear_columns_beside_a_stated_prior_do_not_bring_the_wide_default_back(data):
+    with pytest.raises(br.BayesregError, match="needs independent columns"):
+        factor("y ~ x + I(12 * x) + g", data, "g", prior=br.Prior(sigma=1))
+
+
 def test_a_term_that_is_stated_in_part_does_not_pay_for_the_wide_default(data):
     data["y"] += 2 * (data.g == "c")
     prior = br.Prior(slopes={"g[T.b]": br.Normal(0, sd=1)})
@@ -128,6 +134,7 @@ def test_a_main_effect_is_tested_with_its_interactions(reference):
     assert found == approx(factor("log(earn) ~ center(height) * male", data, "male"))
     assert found > 1000
     assert "male together with height:male" in str(found)
+    assert float(f"{found}") == found
 
 
 def test_one_level_is_tested_with_its_own_slope(data):

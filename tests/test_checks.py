@@ -2,6 +2,7 @@ import re
 
 import misfits
 import numpy as np
+import pandas as pd
 import preliz as pz
 import pytest
 from scipy import signal, stats
@@ -180,6 +181,28 @@ def test_sorting_by_the_response_is_not_serial_correlation(ascending, order, n):
     data = misfits.base(rng, n).assign(y=lambda d: d.x / 4 + rng.normal(size=n))
     result = br.Model("y ~ x + g", data.sort_values(order, ascending=ascending)).fit().check()
     assert not result.loc["serial correlation", "alarm"]
+
+
+def test_sorted_whole_numbers_are_not_serial_correlation():
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    data = pd.DataFrame({"x": x, "y": np.round(x / 2 + noise)}).sort_values("y")
+    assert not br.Model("y ~ x", data).fit().check().loc["serial correlation", "alarm"]
+
+
+def test_an_s_shaped_curve_is_found_and_its_remedy_works():
+    x = np.linspace(-2, 2, 96)[np.random.default_rng(0).permutation(96)]
+    data = {"x": x, "y": x**3 + np.random.default_rng(1).normal(0, 0.5, 96)}
+    assert "adding I(x**2) + I(x**3)" in repr(br.Model("y ~ x", data).fit().check())
+    assert "adding I(x**3)" in repr(br.Model("y ~ x + I(x^2)", data).fit().check())
+    assert br.Model("y ~ x + I(x**2) + I(x**3)", data).fit().check().ok
+
+
+def test_a_spread_that_is_wide_at_both_ends_is_found():
+    dose = np.arange(96) % 4
+    y = dose + np.random.default_rng(0).normal(size=96) * np.array([8, 1, 1, 8])[dose]
+    result = br.Model("y ~ dose", {"y": y, "dose": dose}).fit().check()
+    assert result.index[result.alarm].tolist() == ["unequal spread"]
+    assert "differs between the levels of dose, cut in four" in repr(result)
 
 
 def test_a_series_that_always_rises_is_still_tested():

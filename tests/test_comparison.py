@@ -111,6 +111,20 @@ def test_levels_of_one_row_do_not_decide_the_verdict():
     assert "leaves out the rows 60, 61" in repr(table)
 
 
+def test_a_large_idle_model_leaves_the_odds_between_the_others():
+    data = example(100).assign(g=[f"g{k % 25}" for k in range(100)])
+    fits = {f: fit(f"y ~ {f}", data) for f in ("1", "z", "z + g")}
+    logs = br.compare(fits)["log_evidence"]
+    assert logs["z"] - logs["1"] == approx(fits["z"].bayes_factor("z", log=True))
+    assert logs["z + g"] - logs["z"] == approx(fits["z + g"].bayes_factor("g", log=True))
+
+
+def test_a_defaults_width_never_decides_a_comparison():
+    pinned = br.Prior(slopes={"z": br.Normal(0, sd=0.001)})
+    fits = {"free": fit("y ~ x + z", example()), "pinned": fit("y ~ x + z", example(), pinned)}
+    assert br.compare(fits)[["log_evidence", "probability"]].isna().all(axis=None)
+
+
 def winners(errors, runs):
     """How often the verdict names Student-t errors, and how often Normal ones, as the best."""
     said = []

@@ -33,6 +33,7 @@ def test_an_old_default_says_when_its_bayes_factor_misleads():
     with pytest.warns(br.BayesregWarning, match="earlier default prior"):
         assert old.bayes_factor("g") < 1
     assert old.model.with_prior(None).fit().bayes_factor("g") > 3
+    assert "earlier default prior" in repr(old.model.sensitivity(term="g", elpd=False))
 
 
 def test_an_old_student_t_fit_keeps_its_floor_until_it_is_updated():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from oracle import example
 from pytest import approx
+from scipy import special, stats
 
 import bayesreg as br
 
@@ -21,11 +22,14 @@ def test_gelmans_follows_its_definition(errors):
     assert found == approx(np.mean(explained / (explained + variance)))
 
 
-def test_for_normal_errors_it_is_one_less_sigma2_over_the_variance():
-    data = example(40)
-    fit = br.Model("y ~ x + z", data, prior=br.Prior.reference()).fit(seed=1)
-    sigma2 = fit.summary().loc["sigma2"] / data.y.var()
-    assert fit.r2()["mean"].item() == approx(1 - sigma2["mean"], abs=4 * sigma2["sd"] / 4000**0.5)
+def test_a_small_clear_share_gets_the_noncentral_f_interval():
+    x, noise = np.random.default_rng(0).normal(size=(2, 2000))
+    model = br.rls(x, x / 4 + noise)
+    found, f = model.fit(seed=1).r2().loc["r2"], model.ols().summary().f
+    ends = special.ncfdtrinc(1, 1998, [0.975, 0.025], f)
+    # The two constructions agree to first order, which here is a tenth of the interval's width.
+    width = found.upper - found.lower
+    assert [found.lower, found.upper] == approx(ends / (ends + 1999), abs=width / 10)
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.9])
@@ -37,7 +41,7 @@ def test_the_interval_covers_the_true_share(share):
         y = line + rng.normal(size=50) * np.sqrt(1 - share)
         found = br.rls(X, y).fit(seed=seed, draws=250).r2().loc["r2"]
         covered += found.lower < share < found.upper
-    assert covered / 200 >= 0.93
+    assert covered >= stats.binom.ppf(0.01, 200, 0.95)
 
 
 def findings(fit, tmp_path):

@@ -1,5 +1,7 @@
 """Student-t errors."""
 
+from contextlib import suppress
+
 import arviz as az
 import matplotlib.pyplot as plt
 import numpy as np
@@ -153,3 +155,18 @@ def test_rows_on_an_exact_line_leave_no_scale():
 def test_errors_with_no_variance_predict_none():
     fit = br.rls(*thirty_rows(0), errors=br.StudentT(2)).fit(seed=1, draws=2000)
     assert fit.predict([1]).loc[0, "sd"] == np.inf
+
+
+@pytest.mark.parametrize("n", [12, 60])
+@pytest.mark.parametrize("runs", [12, pytest.param(150, marks=pytest.mark.calibration)])
+def test_tied_values_do_not_shrink_sigma_to_nothing(runs, n, recwarn):
+    treated, covered = np.arange(n) % 2, []
+    for seed in range(runs):
+        y = np.round(4 + 0.3 * treated + 0.5 * np.random.default_rng(seed).normal(size=n))
+        with suppress(br.BayesregError):  # so many ties that no scale is left
+            summary = br.rls(treated, y, errors=br.StudentT()).fit(seed=seed).summary()
+            assert summary.loc["sigma", "median"] > 0.1
+            covered.append(summary.lower["beta[x]"] < 0.3 < summary.upper["beta[x]"])
+    assert len(covered) > 0.7 * runs
+    assert len(recwarn) <= 0.01 * runs  # as for any correct sampler
+    assert sum(covered) >= stats.binom.ppf(0.01, len(covered), 0.9)

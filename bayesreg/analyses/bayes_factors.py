@@ -15,6 +15,9 @@ from bayesreg.engines.problem import Problem
 from bayesreg.errors import listing, warn
 
 DEFAULT_PRIOR, OWN_PRIOR = "the default test prior", "the model's own prior"
+SUPERSEDED_PRIOR = (
+    "the earlier default prior that this fit was saved with, which can reject a clear effect"
+)
 
 
 class BayesFactor(float):
@@ -54,6 +57,9 @@ class BayesFactor(float):
     def __repr__(self) -> str:
         return f"{float(self)} (for {self.tested}, under {self.prior})"
 
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec)
+
     def __str__(self) -> str:
         """The bare number, unless it answers for more than was asked."""
         return repr(self) if self.interactions else str(float(self))
@@ -73,7 +79,9 @@ def log_bayes_factor(problem: Problem, term: str) -> BayesFactor:
             if len(by_default) < len(tested):  # and then from there to the stated ones at 0 too
                 value += _under_own_prior(problem, tested) - _under_own_prior(problem, by_default)
             return BayesFactor.of(value, term, DEFAULT_PRIOR, list(interactions))
-    return BayesFactor.of(_under_own_prior(problem, asked), term, OWN_PRIOR)
+    superseded = problem.prior.test_width is None and is_default[asked].any()
+    prior = SUPERSEDED_PRIOR if superseded else OWN_PRIOR
+    return BayesFactor.of(_under_own_prior(problem, asked), term, prior)
 
 
 def warn_if_superseded(problem: Problem, factor: BayesFactor) -> None:

@@ -14,6 +14,7 @@ from bayesreg.arrays import Array
 from bayesreg.data.reduction import column_lengths, rounding_error, triangle
 from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
+from bayesreg.errors import BayesregError
 from bayesreg.priors import g_prior
 
 _VANISHING_G = 1e-14  # times the prior's scale, it pins the tested coefficients to 0
@@ -51,8 +52,7 @@ class DefaultTest:
         prior, system = self.problem.prior, self.problem.design.system
         if prior.test_width is None or not system.rss or not len(self.estimates):
             return False
-        identified = system.full_rank or prior.all_default
-        return identified and bool(prior.is_default[self.involved].all())
+        return bool(prior.is_default[self.involved].all())
 
     def log_factor(self) -> float:
         prior, system = self.problem.prior, self.problem.design.system
@@ -64,6 +64,11 @@ class DefaultTest:
     def _log_factor_beside_stated_priors(self, scale: float) -> float:
         """No closed form is left, so each g takes an exact evidence."""
         prior, system, q = self.problem.prior, self.problem.design.system, len(self.estimates)
+        if not system.full_rank:
+            raise BayesregError(
+                "Beside a stated prior, the default test needs independent columns. Drop the "
+                "collinear ones, or leave the whole prior to the default."
+            )
         stated = prior.without_defaults()
 
         def log_evidence(g: float) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from bayesreg.analyses import evidence
+from bayesreg.analyses.bayes_factors import SUPERSEDED_PRIOR
 from bayesreg.analyses.default_tests import DefaultTest
 from bayesreg.analyses.leave_one_out import log_jacobian
 from bayesreg.arrays import Array, blocks
@@ -36,15 +37,21 @@ def odds(problems: Mapping[str, Problem]) -> Odds:
         if obstacle := problem.obstacle("exact"):
             return _left_out(each, f"{name} has {obstacle}, so no exact evidence.")
 
-    # A default's width is arbitrary, so it must not be what sets two models' columns apart.
+    # A default's width is arbitrary, so it must not be what sets two models apart.
     has_defaults = any(problem.prior.is_default.any() for problem in each)
     if has_defaults and not all(_same_columns(p.design, each[0].design) for p in each[1:]):
-        return _against_the_largest(problems)
+        return _by_tests(problems)
 
     for name, problem in problems.items():
         if not problem.prior.proper and not _share_improper_parts(each):
             parts = evidence.improper_parts(problem)
             return _left_out(each, f"{name} has an improper prior on {parts}, so no evidence.")
+    if has_defaults and any((p.prior.is_default != each[0].prior.is_default).any() for p in each):
+        return _left_out(
+            each,
+            "a default prior is far wider than the data, so its evidence loses to any stated one "
+            "whatever the fit. Go by leave-one-out, or state each prior.",
+        )
     own = _own_evidence(each)
     remark = "The evidence uses each model's own prior."
     if np.isnan(own).any():
@@ -61,11 +68,18 @@ def _own_evidence(problems: list[Problem]) -> Array:
 
 def _left_out(problems: list[Problem], reason: str) -> Odds:
     unknown = np.full(len(problems), np.nan)
-    return Odds(_own_evidence(problems), unknown, f"Model probabilities are left out: {reason}")
+    own = _own_evidence(problems)
+    # Side by side, the evidences of two defaults would read as a Bayes factor, and a wrong one.
+    scaled = [
+        p.prior.is_default.any() and not isinstance(p.stated, ResolvedPrior) for p in problems
+    ]
+    if sum(scaled) > 1:
+        own[np.array(scaled)] = np.nan
+    return Odds(own, unknown, f"Model probabilities are left out: {reason}")
 
 
-def _against_the_largest(problems: Mapping[str, Problem]) -> Odds:
-    """Test each model as `bayes_factor` would, from the one that holds all the others."""
+def _by_tests(problems: Mapping[str, Problem]) -> Odds:
+    """Test each model as `bayes_factor` would, which takes one model that holds all the rest."""
     each = list(problems.values())
     name = max(problems, key=lambda name: problems[name].design.system.rank)
     largest = problems[name]
@@ -88,15 +102,37 @@ def _against_the_largest(problems: Mapping[str, Problem]) -> Odds:
     prior = largest.prior
     tests_defaults = any(prior.is_default[test.involved].any() for test in tests.values())
     if by_default_test:
-        losses = {k: test.log_factor() for k, test in tests.items()}
-        remark = f"The evidence sets {name} against each smaller model, by the default test prior."
+        losses = _chained_losses(problems, name)
+        remark = "The evidence tests each model against the next larger, by the default test prior."
     elif prior.proper and not (tests_defaults and prior.test_width):
         losses = {k: _conditioned_loss(problems[k], largest, nested[k]) for k in tests}
         remark = f"The evidence uses the prior of {name}, conditioned on each smaller model."
+        if tests_defaults:
+            remark += f" That is {SUPERSEDED_PRIOR}."
     else:
         return _left_out(each, f"{unlike}. State the prior of every coefficient, or of none.")
     logs = -np.array([losses.get(k, 0.0) for k in problems])
     return Odds(_own_evidence([largest]) + logs, softmax(logs), remark, by_default_test)
+
+
+def _chained_losses(problems: Mapping[str, Problem], largest: str) -> dict[str, float]:
+    """The log Bayes factor of `largest` against each model, by way of the models between them.
+
+    So a large, idle model does not blur the odds between two small ones.
+    """
+
+    def size(name: str) -> int:
+        return problems[name].design.system.rank
+
+    losses = {largest: 0.0}
+    for name in sorted((each for each in problems if each != largest), key=size, reverse=True):
+        for larger in sorted(losses, key=lambda each: (size(each), losses[each])):
+            columns = _embedding(problems[name].design, problems[larger].design)
+            if columns is not None:
+                test = DefaultTest.against(problems[larger], columns)
+                losses[name] = losses[larger] + (test.log_factor() if len(test.estimates) else 0)
+                break
+    return losses
 
 
 def _conditioned_loss(small: Problem, large: Problem, columns: Array) -> float:

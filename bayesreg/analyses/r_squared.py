@@ -38,21 +38,31 @@ def within_chance(design: Design, share: float) -> bool:
 
 
 def _residual(posterior: Replicates) -> Array:
-    """The errors' variance is drawn from each draw's own residuals, and not taken to be σ².
+    """explained / (explained + unexplained), where explained is var(y) − var(errors).
 
-    The two agree for Normal errors and a weak prior. But σ leaves out the outliers of a Student-t
-    fit, which var(y) has, and a prior can hold it anywhere.
+    The errors' variance is drawn from each draw's own residuals, and not taken to be σ², which
+    leaves out the outliers of a Student-t fit, and which a prior can hold anywhere.
     """
-    design, draws = posterior.problem.design, posterior.draws
-    chi2 = np.random.default_rng([posterior.seed, 7]).chisquare(design.n, draws.size)
-    errors = _residual_squares(design, draws.flat_beta) / chi2
-    return 1 - errors / (_total_squares(design) / (design.n - 1))
+    design, beta = posterior.problem.design, posterior.draws.flat_beta
+    total = _total_squares(design)
+    chi2 = np.random.default_rng([posterior.seed, 7]).chisquare(design.n, len(beta))
+    errors = _residual_squares(design, beta) / chi2
+    by_the_mean_line = total - _residual_squares(design, beta.mean(axis=0))
+    fitted = _centred_fit(design, beta)
+    lengths = (fitted**2).sum(axis=1)
+    # A steeper line explains more. But even noise gains the fitted values' variance by chance.
+    explained = by_the_mean_line + (lengths - lengths.mean()) - fitted.var(axis=0).sum()
+    return explained / np.where(explained > 0, explained + (design.n - 1) * errors, total)
+
+
+def _centred_fit(design: Design, beta: Array) -> Array:
+    """For each draw, a vector as long as its fitted values less their mean."""
+    return beta @ design.reduction.factor[1:, not design.formula.intercept : -1].T
 
 
 def _gelman(posterior: Replicates) -> Array:
     design, draws, errors = posterior.problem.design, posterior.draws, posterior.problem.errors
-    centred = design.reduction.factor[1:, not design.formula.intercept : -1]
-    explained = ((draws.flat_beta @ centred.T) ** 2).sum(axis=1) / max(design.n - 1, 1)
+    explained = (_centred_fit(design, draws.flat_beta) ** 2).sum(axis=1) / max(design.n - 1, 1)
     if errors:
         # Their variance is σ²·ν/(ν − 2), and infinite from ν = 2 down, where the share is 0.
         explained *= np.maximum(1 - 2 / draws.degrees_of_freedom(errors.df), 0)

@@ -1,10 +1,11 @@
 """The default: flat slopes, with a height for each term that is set by its default test.
 
 Under one g for all the terms, a strong term widens every other's prior, and so drives them out.
-Here each term has a prior of its own. With k columns whose factor is R, m = n − 1 and u = 1 − R²,
-a model's evidence is
+Here each term has a price of its own. The prior is flat on a model's orthonormalised columns, so
+that a term does not pay for being like another that the model lacks. With k columns, m = n − 1 and
+u = 1 − R², a model's evidence is
 
-    Π heights · |R|⁻¹ · Γ((m − k)/2) · (π·u)^(−(m − k)/2)
+    Π heights · Γ((m − k)/2) · (π·u)^(−(m − k)/2)
 
 and its posterior is that of least squares. A term's height is the one at which this gives the
 default Bayes factor for dropping it, and it alone, from the largest model that can lose it.
@@ -39,7 +40,7 @@ class Calibrated:
 
     def weigh(self, models: Subsets) -> Weighed:
         df, u = self.df - models.sizes, models.unexplained
-        log_bf = _log_evidence(df, u) - models.log_volume - _log_evidence(self.df, 1.0)
+        log_bf = _log_evidence(df, u) - _log_evidence(self.df, 1.0)
         for term, log_height in self.log_heights.items():
             log_bf += np.where(self.space.has(term, models.codes), log_height, 0)
         means, variances = noise_moments(df, u, np.sqrt(u), np.zeros_like(u))
@@ -65,8 +66,8 @@ def _log_height(data: Standardised, space: Space, term: str) -> float:
     k, q = len(shared), len(own)
     factor = triangle(data.factor[:, [*shared, *own, -1]])
     with_it, without = factor[-1, -1] ** 2, factor[k:, -1] @ factor[k:, -1]
-    df, log_volume = data.df - k - q, np.log(factor.diagonal()[k:-1]).sum()
+    df = data.df - k - q
 
     wanted = g_prior.log_factor(q, df, explained=without / with_it - 1)
-    at_unit_height = _log_evidence(df, with_it) - log_volume - _log_evidence(df + q, without)
+    at_unit_height = _log_evidence(df, with_it) - _log_evidence(df + q, without)
     return float(wanted - at_unit_height)

@@ -24,6 +24,8 @@ class AveragedProblem(Problem):
     def over(cls, design: Design, prior: AnyPrior, space: Space) -> "AveragedProblem":
         stated = averaging_prior(prior)
         space.require_separable(design.coding)
+        if stated is None:
+            space.require_common_mean(design.coding)
         with working("Weighing every model"):
             mixture = ModelMixture.of(design, space, stated)
         full = Problem.of(design, Prior.reference())

@@ -97,6 +97,15 @@ class Space:
                     f"Add {common} to the formula, or pass always={first!r}."
                 )
 
+    def require_common_mean(self, coding: Coding) -> None:
+        """Refuse a category that stands in for the intercept: its test would be of means of 0."""
+        categories = [name for name, term in self.terms.items() if all(map(coding.levels, term))]
+        if categories and not coding.formula.intercept and categories[0] not in self.always:
+            raise BayesregError(
+                f"Without an intercept, leaving {categories[0]} out sets every level's mean to 0. "
+                f"Add the intercept, or pass always={categories[0]!r}."
+            )
+
     @cached_property
     def _by_size(self) -> Array:
         return np.bincount(np.bitwise_count(self.codes))

@@ -72,7 +72,6 @@ class Subsets:
     factor: Array  # of the undecided columns and y, less what the columns taken in explain
     recipes: Array  # each of those remainders, as coefficients on the design's columns
     variances: Array  # the estimates' sampling variances, in units of σ²
-    log_volume: Array  # log |det| of the factor of the columns taken in
 
     @property
     def unexplained(self) -> Array:
@@ -93,7 +92,6 @@ class Subsets:
             self.factor[:, width:, width:],
             self.recipes[:, :, width:] - root @ head[:, :, width:],
             self.variances + np.einsum("mij,mij->mi", root, root),
-            self.log_volume + np.log(np.abs(head.diagonal(axis1=1, axis2=2))).sum(axis=1),
         )
 
     def leaving(self, width: int) -> "Subsets":
@@ -138,7 +136,6 @@ def every_subset(data: Standardised, space: Space) -> Iterator[Subsets]:
         factor=np.linalg.qr(data.factor[None, :, [*columns, -1]], mode="r"),
         recipes=np.pad(data.lift[None, :, columns], [(0, 0), (0, 0), (0, 1)]),
         variances=np.zeros((1, len(data.lift))),
-        log_volume=np.zeros(1),
     )
     return decided(root, order, 0)
 

@@ -12,6 +12,7 @@ from bayesreg.engines.exact import Exact
 from bayesreg.errors import BayesregError
 from bayesreg.priors.defaults import Default, default_for
 from bayesreg.priors.distributions import StudentT
+from bayesreg.priors.outliers import tie_ratio
 from bayesreg.priors.resolution import AnyPrior, resolve
 from bayesreg.priors.resolved import ResolvedPrior
 from bayesreg.priors.tails import DfPrior, EstimatedDf, KnownDf
@@ -34,10 +35,7 @@ class Problem:
         if errors is not None and not isinstance(errors, StudentT):
             raise BayesregError(f"errors must be None or StudentT(...); got {errors!r}.")
         default = default_for(design, robust=errors is not None)
-        df_prior: DfPrior | None = None
-        if errors:
-            residual_df = design.system.residual_df
-            df_prior = KnownDf(errors.df) if errors.df else EstimatedDf.default(residual_df)
+        df_prior = _df_prior(design, errors) if errors else None
         return cls(design, resolve(prior, design, default), errors, default, prior, df_prior)
 
     def on(self, design: Design) -> "Problem":
@@ -121,3 +119,10 @@ class Problem:
         centre, spread = self.normal_twin.noise.log_moments()
         steps = np.linspace(-2, 2, chains) if chains > 1 else np.zeros(1)
         return np.exp(centre + min(spread, 5) * steps)
+
+
+def _df_prior(design: Design, errors: StudentT) -> DfPrior:
+    if errors.df:
+        return KnownDf(errors.df)
+    ties = tie_ratio(design.rows("StudentT errors"))
+    return EstimatedDf.default(design.system.residual_df, ties)

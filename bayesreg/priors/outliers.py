@@ -18,6 +18,29 @@ def without_outliers(rows: Rows) -> Reduction:
     return without_rounding(reduction, rows.coding, lambda: rows.columns)
 
 
+def tie_ratio(rows: Rows) -> float:
+    """The rows exactly on the line of least absolute residuals, over the rows off it.
+
+    As many as it takes to draw the line are not counted. A sample of many rows serves.
+    """
+    from scipy.optimize import linprog
+
+    if len(rows) > (enough := 300 + 2 * len(rows.coding.names)):
+        rows = rows.take(np.random.default_rng(0).choice(len(rows), enough, replace=False))
+    kept = ~set_aside(rows, np.zeros(len(rows), dtype=bool))[0]
+    root_weights = np.sqrt(rows.weights)[kept]
+    X, y = rows.X[kept] * root_weights[:, None], rows.target[kept] * root_weights
+    U, d, _ = np.linalg.svd(X / column_lengths(X), full_matrices=False)
+    span = U[:, d > rounding_error(len(y)) * d[0]]
+    residuals, rank = y - span @ (y @ span), span.shape[1]
+    if np.linalg.norm(residuals) <= rounding_error(len(y)) * np.linalg.norm(y):
+        return 0.0
+    residuals /= np.abs(residuals).mean()
+    dual = linprog(residuals, A_eq=span.T, b_eq=np.zeros(rank), bounds=(-1, 1))
+    on_it = int((np.abs(residuals - span @ dual.eqlin.marginals) < 1e-6).sum())
+    return max(on_it - rank, 0) / max(len(rows) - on_it, 1)
+
+
 def set_aside(rows: Rows, known: Array) -> tuple[Array, Array]:
     """Which rows are outliers, beginning from those `known` to be, and the others' line."""
     root_weights = np.sqrt(rows.weights)

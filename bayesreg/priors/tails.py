@@ -27,13 +27,18 @@ class EstimatedDf:
     excess: float = 10.0
 
     @classmethod
-    def default(cls, residual_df: int) -> "EstimatedDf":
+    def default(cls, residual_df: int, tie_ratio: float) -> "EstimatedDf":
         """A floor of 1 for every ten residual degrees of freedom, from 1 up to 3.
 
         An outlier weighs as much as ν + 1 rows, so a few rows can outvote it only if ν may be
         small. Many rows have no such need, and there a low floor would let it drag σ down.
+
+        Rounded data may have many rows exactly on a line. Once their `tie_ratio` to the rest
+        passes ν, σ falls to 0. So the floor is at least twice that.
         """
-        return cls(floor=float(np.clip((residual_df + 5) // 10, 1, 3)))
+        usual = np.clip((residual_df + 5) // 10, 1, 3)
+        against_ties = np.ceil(2 * tie_ratio)
+        return cls(floor=float(max(usual, against_ties)))
 
     @property
     def errors_have_variance(self) -> bool:

@@ -40,8 +40,9 @@ def _curvature(problem: Problem, misfit: Misfit) -> str:
     factor = next((each for each in formula.factors if each.label == misfit.where), None)
     remedy = "an interaction, or a predictor's square"
     if factor and factor.operation == "column":
-        uses = sum(factor.label in each.variables for each in formula.factors)
-        remedy = f"adding I({quoted(factor.label)}**2)" if uses == 1 else "a higher power of it"
+        powers = (f"I({quoted(factor.label)}**{k})" for k in range(2, misfit.sign + 1))
+        has = {each.label.replace(" ", "") for each in formula.factors}
+        remedy = f"adding {' + '.join(each for each in powers if each.replace(' ', '') not in has)}"
     elif factor:
         remedy = "a more flexible term in its place"
     return f"The residuals curve along {misfit.where}. {_try(remedy, misfit.transform)}"

@@ -4,18 +4,20 @@ Each takes columns of residuals of unit variance, and scores them in several dir
 sample from the model, each score is near standard Normal.
 """
 
+from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 from scipy.special import log_ndtr, ndtri_exp
 
-from bayesreg.analyses.checks.residuals import WEIGHTS, Residuals
+from bayesreg.analyses.checks.residuals import FITTED, WEIGHTS, Residuals
 from bayesreg.arrays import Array
 
-type Direction = tuple[str, int]  # where a misfit shows, and its sign
+type Direction = tuple[str, int]  # where a misfit shows, and its sign or a curve's power
 
 _CAP = 4.0  # on a squared residual
+_RARER = 0.6  # off the score of a direction in which misfits are rare, to spare the others' power
 _BOTH_WAYS = [("", 1), ("", -1)]
 
 
@@ -27,30 +29,42 @@ class Discrepancy(Protocol):
 
 
 class Curvature:
-    """The correlation with each predictor's lowest power that the model lacks.
+    """The correlation with the two lowest powers of each predictor that the model lacks.
 
     With `any_shape`, each row counts with its own variance, and not with the common one.
     """
 
     def __init__(self, residuals: Residuals, *, any_shape: bool) -> None:
         self.any_shape = any_shape
-        bends = {}
-        for name, values in residuals.numbers.items():
-            if (trend := _centred_unit(values)) is None:
-                continue
-            power = trend * residuals.root_weights
-            for _ in ("square", "cube"):
-                power *= trend
-                bend = residuals.outside(power)
-                if np.linalg.norm(bend) > 1e-6 * np.linalg.norm(power):
-                    bends[name] = bend / np.linalg.norm(bend)
-                    break
-        self.directions = [(name, sign) for sign in (1, -1) for name in bends]
-        self.bends = np.reshape(list(bends.values()), (len(bends), len(residuals)))
+        found = [
+            ((name, power), bend)
+            for name, values in residuals.numbers.items()
+            for power, bend in _bends(residuals, values)
+        ]
+        self.directions = [direction for direction, _ in found] * 2
+        self.bends = np.reshape([bend for _, bend in found], (len(found), len(residuals)))
 
     def scores(self, e: Array) -> Array:
         variances = self.bends**2 @ e**2 if self.any_shape else 1.0
         return _both_ways(self.bends @ e / np.sqrt(np.maximum(variances, 1)))
+
+
+def _bends(residuals: Residuals, values: Array) -> Iterator[tuple[int, Array]]:
+    """Powers, each with the part of it that is new: a unit vector outside the model's span."""
+    if (trend := _centred_unit(values)) is None:
+        return
+    column, earlier = trend * residuals.root_weights, None
+    for power in (2, 3, 4):
+        column = column * trend
+        bend = residuals.outside(column)
+        if earlier is not None:
+            bend -= earlier * (earlier @ bend)
+        if np.linalg.norm(bend) > 1e-6 * np.linalg.norm(column):
+            bend /= np.linalg.norm(bend)
+            yield power, bend
+            if earlier is not None:
+                return
+            earlier = bend
 
 
 class Spread:
@@ -61,16 +75,21 @@ class Spread:
     """
 
     def __init__(self, residuals: Residuals, *, any_shape: bool) -> None:
+        self.slack, self.any_shape = residuals.slack, any_shape
         numbers = residuals.numbers | {WEIGHTS: np.log(residuals.root_weights)}
         trends = {name: _centred_unit(values) for name, values in numbers.items()}
         names = [name for name, trend in trends.items() if trend is not None]
         self.trends = np.reshape([trends[name] for name in names], (len(names), len(residuals)))
-        self.slack, self.any_shape = residuals.slack, any_shape
-        members = {name: self._members(cells) for name, cells in residuals.groups.items()}
-        self.members = {name: each for name, each in members.items() if each.shape[0] > 1}
+        self.categories = self._with_residuals(residuals.groups)
+        # A spread may also rise and fall, as it does where doses stand for groups.
+        predictors = (name for name in names if name not in (FITTED, WEIGHTS))
+        quarters = {f"{name}, cut in four": _quarters(numbers[name]) for name in predictors}
+        self.quarters = self._with_residuals(quarters)
+
         self.directions = [(name, sign) for sign in (1, -1) for name in names]
-        for name, each in self.members.items():
-            self.directions += [(name, 0)] * (1 + each.shape[0])
+        for name, levels in self.categories.items():
+            self.directions += [(name, 0)] * (1 + len(levels.df))
+        self.directions += [(name, 0) for name in self.quarters]
 
     def scores(self, e: Array) -> Array:
         squares = e * e
@@ -81,30 +100,45 @@ class Spread:
         variance = 2 * np.mean(self.slack**2)  # of a Normal residual's square
         kurtosis = (excess * excess).mean(axis=0).clip(1e-9) / variance if self.any_shape else 1.0
         along = _both_ways(self.trends @ excess / np.sqrt(variance * kurtosis))
-        between = [self._between(each, squares, kurtosis) for each in self.members.values()]
-        return np.vstack([along, *between])
+        between = [each.scores(squares, kurtosis) for each in self.categories.values()]
+        uneven = [each.scores(squares, kurtosis)[:1] - _RARER for each in self.quarters.values()]
+        return np.vstack([along, *between, *uneven])
 
     def variances(self, e: Array, where: str) -> Array:
         """Each row's variance, as one column of residuals shows it in that direction."""
-        if where in self.members:
-            members = self.members[where]
-            return 1 + members.T @ (members @ e**2 / (members @ self.slack) - 1)
+        if levels := (self.categories | self.quarters).get(where):
+            return 1 + levels.members.T @ (levels.members @ e**2 / levels.df - 1)
         trend = self.trends[self.directions.index((where, 1))]
         return 1 + trend * (trend @ (e**2 - self.slack)) / self.slack.mean()
 
-    def _members(self, cells: Array) -> sparse.csr_array:
-        """A row of 0s and 1s for each level that has residuals of its own."""
-        members = sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))))
-        return members[members @ self.slack > 0.5]
+    def _with_residuals(self, groups: dict[str, Array]) -> dict[str, "_Levels"]:
+        levels = {name: _Levels(cells, self.slack) for name, cells in groups.items()}
+        return {name: each for name, each in levels.items() if len(each.df) > 1}
 
-    def _between(self, members: sparse.csr_array, squares: Array, kurtosis: Array) -> Array:
+
+class _Levels:
+    """The levels that have residuals of their own: who is in each, and its degrees of freedom."""
+
+    def __init__(self, cells: Array, slack: Array) -> None:
+        n, df = len(cells), np.bincount(cells, slack)
+        places = np.arange(n + 1, dtype=np.int32)
+        members = sparse.csc_array((np.ones(n, dtype=bool), cells.astype(np.int32), places))
+        self.members = members if (df > 0.5).all() else members[df > 0.5]
+        self.df = df[df > 0.5]
+
+    def scores(self, squares: Array, kurtosis: Array) -> Array:
         """A score for all the levels' differences together, and then one for each level."""
-        df = (members @ self.slack)[:, None]
-        by_level = _normal_score(members @ squares / kurtosis, df / kurtosis)
+        df = self.df[:, None]
+        by_level = _normal_score(self.members @ squares / kurtosis, df / kurtosis)
         together = _normal_score((by_level**2).sum(axis=0), len(df) - 1)
         against_the_rest = by_level / np.sqrt(1 - df / df.sum())
         # However many levels there are, together they count as at most four directions.
         return np.vstack([together, _one_of_many(against_the_rest, max(len(df) / 4, 1))])
+
+
+def _quarters(values: Array) -> Array:
+    cuts = np.quantile(values[:: 1 + len(values) // 10_000], [0.25, 0.5, 0.75])
+    return sum((values > cut).astype(np.int8) for cut in cuts)
 
 
 class Skew:

@@ -14,7 +14,7 @@ class Misfit(NamedTuple):
     statistic: float
     p_value: float
     where: str = ""  # the predictor or parameter in which it shows most
-    sign: int = 0  # which way, where it has a direction
+    sign: int = 0  # which way, where it has a direction; for a curve, the power that shows it
     trivial: bool = False  # too small to matter, however sure
     transform: str = ""  # a logarithm of the response, if that would mend most of it
 

@@ -128,6 +128,6 @@ def _sorted_by_response(residuals: Residuals) -> tuple[Array, int] | None:
     for new_level in [np.zeros(len(steps), dtype=bool), *changes]:
         for sign in (1, -1):
             within = sign * steps[~new_level]
-            if (within > 0).sum() > max(8 * (within < 0).sum(), len(steps) / 20):
+            if (within > 0).sum() > 8 * (within < 0).sum() and len(within) > len(steps) / 2:
                 return np.cumsum(np.append(False, new_level | (sign * steps < 0))), sign
     return None

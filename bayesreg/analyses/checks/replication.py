@@ -12,7 +12,7 @@ from scipy.special import ndtr, stdtr, stdtrit
 
 from bayesreg.analyses.checks.discrepancies import Discrepancy
 from bayesreg.analyses.checks.misfit import Misfit
-from bayesreg.analyses.checks.residuals import Residuals
+from bayesreg.analyses.checks.residuals import FITTED, Residuals
 from bayesreg.arrays import Array, blocks
 from bayesreg.priors.outliers import GROSS, SDS_PER_MEDIAN
 
@@ -65,20 +65,26 @@ class Replication:
         if not discrepancy.directions:
             return Misfit(0.0, 1.0)
         scores = discrepancy.scores(e)[:, 0]
-        first = int(np.argmax(scores >= scores.max() - 1e-9))  # a predictor, where the fit ties
+        largest = scores.max()
         if len(replicated):
-            p_value = (1 + (replicated >= scores[first] - 1e-9).sum()) / (1 + len(replicated))
+            p_value = (1 + (replicated >= largest - 1e-9).sum()) / (1 + len(replicated))
         else:
-            p_value = min(len(scores) * ndtr(-scores[first]), 1.0)
-        return Misfit(scores[first], p_value, *discrepancy.directions[first])
+            p_value = min(len(scores) * ndtr(-largest), 1.0)
+        # Where it is close, a predictor is named and not the fit, since its remedy is plainer.
+        is_fit = np.array([where == FITTED for where, _ in discrepancy.directions])
+        named = np.where(is_fit, scores - 0.05 * abs(largest), scores).argmax()
+        return Misfit(largest, p_value, *discrepancy.directions[named])
 
 
 def serial_when_sorted(residuals: Residuals, runs: Array, sign: int, errors: Errors) -> Misfit:
     """Sorting by y makes neighbours' residuals alike, so each replicate is sorted likewise.
 
     A series that rises of itself, by more than its noise, is hardly reordered, and so is still
-    tested. `runs` numbers the stretches that are sorted.
+    tested. One with many ties is not: replicates have none, and it is no such series. `runs`
+    numbers the stretches that are sorted.
     """
+    if (np.diff(residuals.rows.y) == 0).mean() > 0.1:
+        return Misfit(0.0, 1.0)
     n, rng = len(residuals), np.random.default_rng(0)
     line = residuals.fitted + residuals.rows.offset
     sigma = np.sqrt(residuals.values @ residuals.values / residuals.slack.sum())

@@ -67,7 +67,9 @@ class Residuals:
         for factor in coding.formula.factors:
             if coding.levels(factor) is None:
                 values = numeric(factor, self.rows.columns, coding.state)
-                found[factor.label] = values[0] if isinstance(values, list) else values
+                if isinstance(values, list):  # a basis, which stands for what it is made from
+                    values = numeric(factor.operands[0], self.rows.columns, coding.state)
+                found[factor.label] = values
         return found | {FITTED: self.fitted}
 
     @cached_property
