@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 from bayesreg.cli import main
@@ -42,3 +43,15 @@ def test_dayfirst(run):
 def test_date_to_predict(run):
     printed = run("predict", DATED, "y ~ days(t)", "--dayfirst", "--at", "t=05/02/2020")
     assert printed["predictions"][0]["mean"] == pytest.approx(6 + 2.5 * 1.94)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_dayfirst_where_formulas_lack_different_rows(tmp_path, capsys, suffix):
+    days = [f"0{day}/02/2020" for day in range(1, 9)]
+    y = [3.1, 4.9, 7.2, 8.8, 11.1, 13.0, 15.2, 16.8]
+    table = pd.DataFrame({"t": days, "z": [None, 4, 1, 5, 9, 2, 6, 5], "y": y})
+    path = tmp_path / f"data.{suffix}"
+    getattr(table, f"to_{suffix}")(path, index=False)
+    with pytest.raises(SystemExit):
+        main(["compare", str(path), "y ~ days(t)", "y ~ z", "--dayfirst", "--json"])
+    assert json.loads(capsys.readouterr().out)["n"] == 7

@@ -115,9 +115,10 @@ class Source:
         formulas = [parse_for(text, table, weights, self.options) for text in texts]
         used = [[*each.variables, *filter(None, [weights])] for each in formulas]
         frame = files.read_table(table, columns=[*chain(*used)], line_numbers=True, **self.options)
+        dayfirst = self.reading.dayfirst
         missing = np.array(
             [
-                select(frame, names, f.labels, dates=dict.fromkeys(f.dates)).missing()
+                select(frame, names, f.labels, dates=dict.fromkeys(f.dates, dayfirst)).missing()
                 for f, names in zip(formulas, used, strict=True)
             ]
         )
@@ -130,7 +131,7 @@ class Source:
             f"{(~incomplete).sum():,} rows that are complete for all of them."
         )
         # Emptied and not removed, so that each model tells which rows it dropped.
-        return frame[~incomplete].reindex(frame.index), {}
+        return frame[~incomplete].reindex(frame.index), {"dayfirst": dayfirst}
 
     def _saved(self, *groups: Group) -> br.Fit:
         if not self.path or not self.is_saved:

@@ -98,12 +98,11 @@ def _kind(series: pd.Series) -> str:
 
 
 def _from_text(name: str, text: pd.Series, dayfirst: bool | None) -> pd.Series:
-    from bayesreg.files.columns import TIME
-    from bayesreg.files.dates import parse_dates
+    from bayesreg.files.dates import TIME, parse_dates, parse_times
 
     text = text.astype("str").str.strip().replace("", None)
     if text.dropna().str.fullmatch(TIME).all():
-        return pd.to_timedelta(text.str.replace(r"^(\d+:\d\d)$", r"\1:00", regex=True))
+        return parse_times(text)
     try:
         dates = parse_dates(name, text, dayfirst)
     except BayesregError as error:

@@ -53,8 +53,7 @@ def _disguise(name: str, counts: Counter[str]) -> str | None:
 
     if not is_mostly(_DIGIT.search):  # most categories stop here, without importing the reader
         return None
-    from bayesreg.files.columns import SURE_TIME, TIME
-    from bayesreg.files.dates import parse_dates
+    from bayesreg.files.dates import SURE_TIME, TIME, parse_dates
     from bayesreg.files.numerals import is_number
 
     if is_mostly(is_number):

@@ -60,6 +60,11 @@ class Row(NamedTuple):
         return sum(is_label(self.at(position)) for position in positions)
 
 
+def filled_rows(head: list[Row], last_line: int | None) -> list[Row]:
+    """The rows that hold anything, down to `last_line` if there is one."""
+    return [row for row in head if any(row.cells) and row.line <= (last_line or row.line)]
+
+
 def without_comments(head: list[Row]) -> list[Row]:
     """The rows that do not open with #, unless all the data does, as with labels #1, #2, #3."""
     plain = [row for row in head if not row.is_hashed]

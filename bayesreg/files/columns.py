@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from bayesreg.errors import BayesregError
 from bayesreg.files.cells import MISSING, MISSING_NUMBER
-from bayesreg.files.dates import parse_with_order
+from bayesreg.files.dates import SURE_TIME, TIME, parse_times, parse_with_order
 from bayesreg.files.decimals import AmbiguousColumn, ColumnMarks
 from bayesreg.files.numerals import (
     OTHER,
@@ -30,9 +30,6 @@ from bayesreg.files.record import Log
 type Kind = Literal["numbers", "numbers and strays", "booleans", "times", "dates", "text"]
 
 TRUE, FALSE = "(?i)^(true|verdadeiro)$", "(?i)^(false|falso)$"
-# 1:10 alone is as likely a ratio, so a time has seconds, or is two digits of a clock's hour.
-TIME = r"^(-?\d{1,6}:[0-5]\d:[0-5]\d(\.\d+)?|([01]?\d|2[0-3]):[0-5]\d)$"
-SURE_TIME = r"^(\d\d|.*:.*):"
 
 
 @dataclass
@@ -156,11 +153,9 @@ class ColumnReader:
             )
 
     def _times(self, cells: pa.ChunkedArray) -> pd.Series | None:
-        """Times of day and durations alike."""
         if not _all_match(cells, TIME) or (not self.kind and first_match(cells, SURE_TIME) < 0):
             return None
-        with_seconds = pc.replace_substring_regex(cells, r"^(\d+:\d+)$", r"\1:00")
-        return pd.to_timedelta(with_seconds.to_pandas()).dt.as_unit("us")
+        return parse_times(cells.to_pandas())
 
     def _dates(self, cells: pa.ChunkedArray) -> pd.Series | None:
         with suppress(pa.ArrowInvalid):  # the fast way, for ISO dates

@@ -1,21 +1,16 @@
-"""Dates written as text, with no guess at whether 01/04/1999 is in April or in January."""
+"""Dates and times as text, with no guess at whether 01/04/1999 is in April or in January."""
 
 import pandas as pd
 
 from bayesreg.errors import BayesregError
+from bayesreg.files.numerals import PROBE_ROWS
 from bayesreg.files.options import spelled
 
-PROBE_ROWS = 1_000
 MONTHS = [
-    *(
-        "jan(?:eiro|uary)?",
-        "fev(?:ereiro)?|feb(?:ruary)?",
-        "mar(?:ço|ch)?",
-        "abr(?:il)?|apr(?:il)?",
-    ),
-    *("maio?|may", "jun(?:ho|e)?", "jul(?:ho|y)?", "ago(?:sto)?|aug(?:ust)?"),
-    *("set(?:embro)?|sep(?:t|tember)?", "out(?:ubro)?|oct(?:ober)?", "nov(?:embro|ember)?"),
-    "dez(?:embro)?|dec(?:ember)?",
+    *("jan(?:eiro|uary)?", "fev(?:ereiro)?|feb(?:ruary)?", "mar(?:ço|ch)?"),
+    *("abr(?:il)?|apr(?:il)?", "maio?|may", "jun(?:ho|e)?"),
+    *("jul(?:ho|y)?", "ago(?:sto)?|aug(?:ust)?", "set(?:embro)?|sep(?:t|tember)?"),
+    *("out(?:ubro)?|oct(?:ober)?", "nov(?:embro|ember)?", "dez(?:embro)?|dec(?:ember)?"),
 ]
 
 _TIME = r"((?:[ T]\d\d?:\d\d.*)?)"
@@ -34,30 +29,19 @@ SPELLINGS = {
     rf"{_NAME}{_GAP}{_YEAR}": r"\2-\1-01",
 }
 MONTH_FIRST = r"\3-\1-\2\4"
+# 1:10 alone is as likely a ratio, so a time has seconds, or is two digits of a clock's hour.
+TIME = r"^(-?\d{1,6}:[0-5]\d:[0-5]\d(\.\d+)?|([01]?\d|2[0-3]):[0-5]\d)$"
+SURE_TIME = r"^(\d\d|.*:.*):"
+
+
+def parse_times(text: pd.Series) -> pd.Series:
+    """Times of day and durations alike, from text that matches `TIME`."""
+    with_seconds = text.str.replace(r"^(\d+:\d+)$", r"\1:00", regex=True)
+    return pd.to_timedelta(with_seconds).dt.as_unit("us")
 
 
 def parse_dates(name: str, text: pd.Series, dayfirst: bool | None) -> pd.Series | None:
-    """Read a column of text as dates.
-
-    Parameters
-    ----------
-    name
-        The column's name, for messages.
-    text
-        Values such as ``01/04/1999``, ``01/2020``, ``1999-04-01 12:30`` or ``abr/1999``.
-    dayfirst
-        The order in ``01/04/1999``. If None, a value such as ``13/04/1999`` must show it.
-
-    Returns
-    -------
-    pandas.Series or None
-        ``datetime64`` values under the same index, or None if most values are not dates.
-
-    Raises
-    ------
-    BayesregError
-        If the order is not settled, or if some value among the dates is not one.
-    """
+    """The dates, or None if most values are not dates. A doubtful order is an error."""
     return parse_with_order(name, text, dayfirst)[0]
 
 

@@ -12,7 +12,6 @@ from bayesreg.errors import BayesregError, warn
 from bayesreg.files.body import data_rows
 from bayesreg.files.codes import MissingCodes
 from bayesreg.files.columns import ColumnReader, as_text
-from bayesreg.files.dates import parse_with_order
 from bayesreg.files.decimals import AmbiguousColumn, ColumnMarks
 from bayesreg.files.layout import Grid
 from bayesreg.files.numerals import blanked
@@ -95,7 +94,7 @@ class TextColumn(Column):
 
 
 class TypedColumn(Column):
-    """A column that keeps its type, unless its values have labels or it holds dates as text."""
+    """A column that keeps its type, unless its values have labels."""
 
     def __init__(self, name: str, options: Options, table: Typed) -> None:
         super().__init__(name, options)
@@ -106,8 +105,6 @@ class TypedColumn(Column):
         values = self.codes.blanked(batch[self.name])
         if self.labels:
             values = self._labelled(values)
-        elif self.options.dayfirst is not None and values.dtype == "str":
-            values = self._dated(values)
         self.codes.observe(values)
         return values
 
@@ -128,15 +125,6 @@ class TypedColumn(Column):
             self.decision = "some labels"
         return codes
 
-    def _dated(self, text: pd.Series) -> pd.Series:
-        try:
-            dates, dayfirst = parse_with_order(self.name, text, self.options.dayfirst)
-        except BayesregError as error:
-            raise AmbiguousColumn(str(error)) from None
-        if dayfirst is not None:
-            self.decision = "day first" if dayfirst else "month first"
-        return text if dates is None else dates
-
 
 def text_frames(
     grid: Grid, options: Options, log: Log, size: int | None, worded: Collection[str] = ()
@@ -148,7 +136,9 @@ def text_frames(
     for batch in gathered((each.select(fields) for each in data_rows(grid, options, log)), size):
         frame = _frame(batch, columns, options, log, is_whole=size is None)
         yield frame.set_axis(pd.Index(batch["line"].to_numpy())) if options.line_numbers else frame
-    _finish(columns if size else [])
+    if size:
+        for column in columns:
+            column.finish()
 
 
 def typed_frames(
@@ -169,7 +159,9 @@ def typed_frames(
         has_rows = True
     if not has_rows:
         raise BayesregError("The file has no rows of data.")
-    _finish(columns if size else [])
+    if size:
+        for column in columns:
+            column.finish()
 
 
 def gathered(blocks: Iterator[pa.Table], size: int | None) -> Iterator[pa.Table]:
@@ -211,8 +203,3 @@ def _frame(
     if ambiguous:
         frame.attrs["ambiguous"] = ambiguous
     return frame
-
-
-def _finish(columns: Sequence[Column]) -> None:
-    for column in columns:
-        column.finish()

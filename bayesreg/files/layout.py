@@ -7,7 +7,7 @@ from itertools import takewhile
 import pyarrow as pa
 
 from bayesreg.errors import BayesregError, listing
-from bayesreg.files.cells import Row, without_comments
+from bayesreg.files.cells import Row, filled_rows, without_comments
 from bayesreg.files.decimals import FileMarks
 from bayesreg.files.header import Shape, find_header, no_header
 from bayesreg.files.numerals import is_number
@@ -80,8 +80,7 @@ class Grid:
 
 def find_layout(head: list[Row], options: Options, *, row_names: bool = False) -> Layout:
     """Work out the layout from the first rows."""
-    last_line = options.last_line
-    filled = [row for row in head if any(row.cells) and row.line <= (last_line or row.line)]
+    filled = filled_rows(head, options.last_line)
     head = without_comments(filled)
     if not head:
         raise BayesregError("The file is empty, or has only comments.")

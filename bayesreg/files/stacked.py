@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise, takewhile
 
 from bayesreg.errors import BayesregError
-from bayesreg.files.cells import NOTE, SUMMARY, Row, is_label, without_comments
+from bayesreg.files.cells import NOTE, SUMMARY, Row, filled_rows, is_label, without_comments
 from bayesreg.files.layout import Layout
 from bayesreg.files.numerals import is_number
 from bayesreg.files.options import Options, spelled
@@ -12,8 +12,7 @@ from bayesreg.files.options import Options, spelled
 
 def refuse_second_table(head: list[Row], layout: Layout, options: Options) -> None:
     """Raise if the first rows show a table above or below the one in this layout."""
-    last_line = options.last_line
-    rows = without_comments([r for r in head if any(r.cells) and r.line <= (last_line or r.line)])
+    rows = without_comments(filled_rows(head, options.last_line))
     above = [row for row in rows if row.line in layout.titles]
     below = [row for row in rows if row.line >= layout.first_line]
     if options.header is None and (first := _table_among_titles(above, layout, options)):
