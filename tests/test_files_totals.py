@@ -151,6 +151,22 @@ def test_row_that_happens_to_be_the_mean_stays_above_a_total():
         assert len(read("g,x,y\na,4,9\nb,4,5\nc,2,3\nd,2,7\ne,3,6\nf,1,2\nTotal,16,32\n")) == 6
 
 
+@pytest.mark.parametrize("blocks", [1, 8])
+def test_row_with_a_gap_stays_where_totals_have_that_gap(blocks):
+    table = pd.DataFrame(np.random.default_rng(1).uniform(1, 90, (800, 3)).round(1)).add_prefix("x")
+    table.loc[250, "x2"] = np.nan
+    parts = [part for _, part in table.groupby(table.index * blocks // 800)]
+    totalled = [pd.concat([part, part[["x0", "x1"]].sum().to_frame().T.round(1)]) for part in parts]
+    with pytest.warns(BayesregWarning, match="left out"):
+        pd.testing.assert_frame_equal(read(pd.concat(totalled).to_csv(index=False)), table)
+
+
+def test_subtotals_whose_first_rate_adds_up_by_chance():
+    rows = "a,5,10.8,7\nb,19,13.6,\nN,24,24.4,7\nc,15,60.8,3.8\nd,29,21.6,4.6\ne,27,60.4,8.3\n"
+    with pytest.warns(BayesregWarning, match="Lines 4, 8 "):
+        assert read(f"g,x,y,rate\n{rows}S,71,142.8,5.6\n")["g"].tolist() == list("abcde")
+
+
 def test_total_of_counts_takes_no_other_row_with_it():
     rows = "".join(f"c{count},{count},{count}\n" for count in range(1, 101))
     with pytest.warns(BayesregWarning, match="Line 102 "):

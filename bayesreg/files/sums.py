@@ -113,40 +113,52 @@ def _with_a_gap(table: Rows) -> Iterator[Array]:
     gaps = [*np.isnan(table.values).T, *(column == "" for column in table.labels)]
     for marked in filter(np.any, gaps):
         is_whole = any(_all_add_up(table, marked, times) for times in (1, 2, 3))
-        if _are_sums(table, marked, LABELLED if is_whole else UNMARKED):
+        if is_whole and _are_sums(table, marked, LABELLED):
             yield marked
 
 
 def _in_blocks(table: Rows) -> Iterator[Array]:
     """Rows that each close, or each open, a block that adds up to them."""
     for order in _orders(table):
-        ends = _block_ends(table.numbers[order])
-        if len(ends) > 1:
-            covered = table.take(order[: ends[-1] + 1])
-            marked = covered.mask(ends)
-            if len(covered) < len(table) - 1:  # a running sum meets some row sooner or later
-                limit = UNMARKED**2
-            elif table.numbers.shape[1] > 1 and _all_add_up(covered, marked):
-                limit = SET_APART
-            else:
-                limit = UNMARKED
-            if _are_sums(covered, marked, limit):
-                yield table.mask(order[ends])
+        numbers = table.numbers[order]
+        tries = (_block_ends(numbers, columns) for columns in _summed_columns(numbers))
+        ends = max(tries, key=len, default=[])
+        if len(ends) < 2:
+            continue
+        covered = table.take(order[: ends[-1] + 1])
+        marked = covered.mask(ends)
+        if len(covered) < len(table) - 1:  # a running sum meets some row sooner or later
+            limit = UNMARKED**2
+        elif numbers.shape[1] > 1 and _all_add_up(covered, marked):
+            limit = SET_APART
+        else:
+            limit = UNMARKED
+        if _are_sums(covered, marked, limit):
+            yield table.mask(order[ends])
 
 
-def _block_ends(numbers: Array) -> list[int]:
-    """From the top, the rows that equal the sum since the last such row, in the same columns."""
+def _summed_columns(numbers: Array) -> Iterator[Array]:
+    """The columns in which the first block adds up, and those less one that may do so by chance."""
+    block = numbers[:LONGEST_BLOCK]
+    if len(block) < 2:
+        return
+    matches = is_sum(block[1:], block[:-1].cumsum(axis=0))
+    matches[0] &= matches[0].all()  # a block of one row is repeated whole
+    columns = np.flatnonzero(matches[matches.sum(axis=1).argmax()])
+    if len(columns):
+        yield columns
+    if len(columns) > 2:
+        yield from (columns[columns != each] for each in columns)
+
+
+def _block_ends(numbers: Array, columns: Array) -> list[int]:
+    """From the top, the rows that equal the sum since the last such row, in these columns."""
     ends: list[int] = []
-    start, columns = 0, None
+    start = 0
     while len(block := numbers[start : start + LONGEST_BLOCK]) > 1:
-        totals, expected = block[1:], block[:-1].cumsum(axis=0)
-        if columns is None:
-            matches = is_sum(totals, expected)
-            matches[0] &= matches[0].all()  # a block of one row is repeated whole
-            columns = matches[matches.sum(axis=1).argmax()]
-        closes = adds_up(totals[:, columns], expected[:, columns]).all(axis=1)
+        closes = adds_up(block[1:, columns], block[:-1, columns].cumsum(axis=0)).all(axis=1)
         closes[0] &= (block[0] == block[1]).all()
-        if not columns.any() or not closes.any():
+        if not closes.any():
             break
         ends.append(start + 1 + int(closes.argmax()))
         start = ends[-1] + 1
@@ -221,14 +233,10 @@ def _is_central(row: Array, rest: Array, sds: float) -> bool:
     return bool((np.abs(row - rest.mean(axis=0)) < sds * rest.std(axis=0)).all())
 
 
+# A lone total is sought first, or a row of data that shares its word or its gap would go with it.
 SEARCHES = (
-    _under_a_label,
-    _with_a_gap,
-    _of_one_level,
-    _in_blocks,
-    _at_one_end,
-    _above_a_foot,
-    _lone_summary,
+    *(_of_one_level, _under_a_label, _in_blocks, _with_a_gap),
+    *(_at_one_end, _above_a_foot, _lone_summary),
 )
 
 
