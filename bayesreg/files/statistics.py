@@ -22,7 +22,7 @@ def statistics_at_foot(values: Array, named_mean: Array, is_sum: Array) -> Array
         if len(data) < 3:
             continue
         foot = range(start, len(values))
-        means = [row for row in foot if _is_mean(values[row], data)]
+        means = [start + at for at in _means(values[start:], data)]
         if not means and not is_sum[start]:
             continue
         sums = [row for row in foot if _is_plain_sum(values[row], data)]
@@ -42,7 +42,7 @@ def block_means(values: Array, named_mean: Array) -> Array:
 
     def closes_block(before: int, end: int) -> bool:
         block = np.ma.masked_invalid(values[before + 1 : end])
-        return len(block) > 1 and _is_mean(values[end], block)
+        return len(block) > 1 and bool(_means(values[[end]], block))
 
     ends = np.flatnonzero(named_mean).tolist()
     are_means = len(ends) > 1 and all(closes_block(*pair) for pair in pairwise([-1, *ends]))
@@ -66,13 +66,16 @@ def _is(row: Array, statistic: Array) -> bool:
     )
 
 
-def _is_mean(row: Array, data: Known) -> bool:
-    """Small whole numbers often round to their mean, so it must be close, in several columns."""
-    mean, filled = data.mean(axis=0).filled(np.nan), ~np.isnan(row)
-    if not _is(row, mean):
-        return False
-    is_close = np.abs(row - mean) <= 0.05 * data.std(axis=0).filled(0) + 1e-9 * np.abs(mean)
-    return bool(filled.sum() > 1 and is_close[filled].all())
+def _means(rows: Array, data: Known) -> list[int]:
+    """Which rows are the mean. Small whole numbers often round to it, so they must be close."""
+    mean = data.mean(axis=0).filled(np.nan)
+
+    def is_close(row: Array) -> bool:
+        room = 0.05 * data.std(axis=0).filled(0) + 1e-9 * np.abs(mean)
+        filled = ~np.isnan(row)
+        return bool(filled.sum() > 1 and (np.abs(row - mean) <= room)[filled].all())
+
+    return [at for at, row in enumerate(rows) if _is(row, mean) and is_close(row)]
 
 
 def _is_plain_sum(row: Array, data: Known) -> bool:
