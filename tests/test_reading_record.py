@@ -116,7 +116,7 @@ def test_report(path, tmp_path):
 def test_command(path, capsys, words):
     printed = run(capsys, words[0], path, *words[1:])
     assert unwrapped(printed.err).count(CONCERN) == 1
-    if words[0] in ("fit", "average"):
+    if words[0] in ("fit", "average", "compare"):
         assert REMARK in unwrapped(printed.out)
 
 

@@ -100,7 +100,10 @@ def of_comparison(fits: Mapping[str, Fit]) -> Result:
     table = compare(fits)
     n = next(iter(fits.values())).model.n
     title = f"Comparison of {len(fits)} models, on {n:,} rows"
-    return Result([title, table], {"n": n, "comparison": table, "notes": table.notes})
+    said = dict.fromkeys(
+        each for fit in fits.values() for each in remarks.on_the_rows(fit.problem.design)
+    )
+    return Result([title, table, *said], {"n": n, "comparison": table, "notes": table.notes})
 
 
 def of_predictions(table: Table, prob: float) -> Result:
