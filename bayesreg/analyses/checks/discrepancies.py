@@ -4,7 +4,7 @@ Each takes columns of residuals of unit variance, and scores them in several dir
 sample from the model, each score is near standard Normal.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 import numpy as np
@@ -42,11 +42,11 @@ class Curvature:
             for power, bend in _bends(residuals, values)
         ]
         self.directions = [direction for direction, _ in found] * 2
-        self.bends = np.reshape([bend for _, bend in found], (len(found), len(residuals)))
+        self.bends = [bend for _, bend in found]
 
     def scores(self, e: Array) -> Array:
-        variances = self.bends**2 @ e**2 if self.any_shape else 1.0
-        return _both_ways(self.bends @ e / np.sqrt(np.maximum(variances, 1)))
+        variances = _products((bend**2 for bend in self.bends), e**2) if self.any_shape else 1.0
+        return _both_ways(_products(self.bends, e) / np.sqrt(np.maximum(variances, 1)))
 
 
 def _bends(residuals: Residuals, values: Array) -> Iterator[tuple[int, Array]]:
@@ -79,7 +79,7 @@ class Spread:
         numbers = residuals.numbers | {WEIGHTS: np.log(residuals.root_weights)}
         trends = {name: _centred_unit(values) for name, values in numbers.items()}
         names = [name for name, trend in trends.items() if trend is not None]
-        self.trends = np.reshape([trends[name] for name in names], (len(names), len(residuals)))
+        self.trends = [trend for trend in trends.values() if trend is not None]
         self.categories = self._with_residuals(residuals.groups)
         # A spread may also rise and fall, as it does where doses stand for groups.
         predictors = (name for name in names if name not in (FITTED, WEIGHTS))
@@ -99,7 +99,7 @@ class Spread:
         excess = squares - self.slack[:, None]
         variance = 2 * np.mean(self.slack**2)  # of a Normal residual's square
         kurtosis = (excess * excess).mean(axis=0).clip(1e-9) / variance if self.any_shape else 1.0
-        along = _both_ways(self.trends @ excess / np.sqrt(variance * kurtosis))
+        along = _both_ways(_products(self.trends, excess) / np.sqrt(variance * kurtosis))
         between = [each.scores(squares, kurtosis) for each in self.categories.values()]
         uneven = [each.scores(squares, kurtosis)[:1] - _RARER for each in self.quarters.values()]
         return np.vstack([along, *between, *uneven])
@@ -175,6 +175,11 @@ class Serial:
     def scores(self, e: Array) -> Array:
         products = (e[1:] * e[:-1]).sum(axis=0, keepdims=True)
         return _both_ways((products - self.expected) / np.sqrt(len(e)))
+
+
+def _products(vectors: Iterable[Array], columns: Array) -> Array:
+    """As a matrix of those vectors would give, without the copy that stacking them takes."""
+    return np.reshape([vector @ columns for vector in vectors], (-1, columns.shape[1]))
 
 
 def _both_ways(scores: Array) -> Array:
