@@ -13,6 +13,7 @@ nav:
       - priors.md
       - engines.md
       - comparing.md
+      - checks.md
       - least-squares.md
       - robust.md
       - averaging.md
