@@ -56,6 +56,14 @@ def fuzz(seed, trials):
     return accepted
 
 
+def peak_megabytes():
+    if sys.platform != "linux":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 2**20
+    # Here getrusage would count the peak of the process that started this one.
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) // 2**10
+
+
 @pytest.mark.calibration
 def test_mutated_formulas_give_a_model_or_our_own_error():
     """In a process of its own, which can be stopped if it hangs and has its own peak of memory."""
@@ -71,6 +79,4 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
-    accepted = fuzz(0, TRIALS)
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    print(accepted, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // unit)
+    print(fuzz(0, TRIALS), peak_megabytes())
