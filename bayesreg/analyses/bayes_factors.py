@@ -9,7 +9,7 @@ import numpy as np
 from bayesreg.analyses.default_tests import DefaultTest
 from bayesreg.arrays import Array
 from bayesreg.data.coding import Coding
-from bayesreg.data.formula import Term
+from bayesreg.data.terms import Term, term_label
 from bayesreg.engines.exact import Exact
 from bayesreg.engines.problem import Problem
 from bayesreg.errors import listing, warn
@@ -130,7 +130,7 @@ def _interactions_holding(coding: Coding, asked: list[int]) -> dict[str, list[in
     for outer, columns in _terms(coding):
         if len(outer) > len(inner) and _variables(outer) > _variables(inner):
             if asked == inner_columns:
-                found[":".join(factor.label for factor in outer)] = columns
+                found[term_label(outer)] = columns
             else:
                 pieces = set(coding.names[asked[0]].split(":"))
                 named = {coding.names[j]: [j] for j in columns}
@@ -139,8 +139,7 @@ def _interactions_holding(coding: Coding, asked: list[int]) -> dict[str, list[in
 
 
 def _terms(coding: Coding) -> list[tuple[Term, list[int]]]:
-    labels = (":".join(factor.label for factor in term) for term in coding.formula.terms)
-    pairs = zip(coding.formula.terms, labels, strict=True)
+    pairs = ((term, term_label(term)) for term in coding.formula.terms)
     return [(term, coding.terms[label]) for term, label in pairs if label in coding.terms]
 
 

@@ -14,6 +14,7 @@ from bayesreg import arguments, limits
 from bayesreg.arrays import Array
 from bayesreg.data.coding import INTERCEPT, Coding
 from bayesreg.data.formula import Formula, Term
+from bayesreg.data.terms import term_label
 from bayesreg.errors import BayesregError, unknown_name
 
 MOST_TERMS = 22
@@ -29,7 +30,7 @@ class Space:
     @classmethod
     def of(cls, formula: Formula, model_prior: str, always: str | Iterable[str]) -> "Space":
         """Needs no data, so that too large a space is refused at once."""
-        terms = {":".join(factor.label for factor in term): term for term in formula.terms}
+        terms = {term_label(term): term for term in formula.terms}
         if not terms:
             raise BayesregError(f"The formula {formula.text!r} has no terms to average over.")
         wanted = [always] if isinstance(always, str) or not isinstance(always, Iterable) else always

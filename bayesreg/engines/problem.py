@@ -31,16 +31,23 @@ class Problem:
     df_prior: DfPrior | None  # under Student-t errors
 
     @classmethod
-    def of(cls, design: Design, prior: AnyPrior, errors: StudentT | None = None) -> "Problem":
+    def of(
+        cls,
+        design: Design,
+        prior: AnyPrior,
+        errors: StudentT | None = None,
+        df_prior: DfPrior | None = None,
+    ) -> "Problem":
         if errors is not None and not isinstance(errors, StudentT):
             raise BayesregError(f"errors must be None or StudentT(...); got {errors!r}.")
         default = default_for(design, robust=errors is not None)
-        df_prior = _df_prior(design, errors) if errors else None
+        if errors and df_prior is None:
+            df_prior = _df_prior(design, errors)
         return cls(design, resolve(prior, design, default), errors, default, prior, df_prior)
 
     def on(self, design: Design) -> "Problem":
         """The same prior, held fixed, on other rows in the same coding."""
-        return replace(Problem.of(design, self.prior, self.errors), df_prior=self.df_prior)
+        return Problem.of(design, self.prior, self.errors, self.df_prior)
 
     def extended(self, design: Design) -> "Problem":
         """On more rows. What was stated is held fixed, and the defaults follow all the rows."""

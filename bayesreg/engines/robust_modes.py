@@ -53,14 +53,18 @@ def find_modes(problem: Problem, target: Target) -> list[Mode]:
 
 def likely_modes(problem: Problem) -> list[Mode]:
     """The modes that hold at least a hundredth as much as the heaviest."""
-    modes = find_modes(problem, Target.of(problem))
+    return _likely(find_modes(problem, Target.of(problem)))
+
+
+def _likely(modes: list[Mode]) -> list[Mode]:
     return [mode for mode in modes if mode.log_mass > modes[0].log_mass - np.log(100)]
 
 
 def outlying_rows(problem: Problem) -> Array:
     """Which rows are gross outliers in the likely mode that has the least σ."""
-    mode = min(likely_modes(problem), key=lambda mode: mode.centre[-2])
-    sizes = np.sqrt(squared_residuals(Target.of(problem), mode.centre))
+    target = Target.of(problem)
+    mode = min(_likely(find_modes(problem, target)), key=lambda mode: mode.centre[-2])
+    sizes = np.sqrt(squared_residuals(target, mode.centre))
     # Up to p rows may lie on the line only because it was drawn through them.
     free = np.sort(sizes)[min(len(mode.centre) - 2, len(sizes) - 1) :]
     return sizes > GROSS * SDS_PER_MEDIAN * np.median(free)

@@ -24,11 +24,10 @@ def log_density(distribution: Any, values: Any) -> Array:
 
 
 def share_below(distribution: Any, value: float) -> float:
-    with _turn():
-        return float(distribution.cdf(float(value)))
+    return float(shares_below(distribution, float(value)))
 
 
-def shares_below(distribution: Any, values: Array) -> Array:
+def shares_below(distribution: Any, values: float | Array) -> Array:
     with _turn():
         return np.asarray(distribution.cdf(values))
 

@@ -16,7 +16,7 @@ from bayesreg.display import number
 from bayesreg.errors import BayesregError
 from bayesreg.fit import Fit
 from bayesreg.plot.fitted import line_of
-from bayesreg.plot.sample import Sample
+from bayesreg.plot.sample import Sample, centre
 from bayesreg.plot.view import View
 from bayesreg.report.content import Block, Finding, Picture, Section
 
@@ -173,10 +173,8 @@ def _scatter(fit: Fit) -> str:
 
 def _share(fit: Fit) -> str:
     design = fit.problem.design
-    exact = fit.problem.exact
-    line = exact.centre if exact else fit.draws.flat_beta.mean(axis=0)
     try:
-        share = r_squared.in_sample(design, line)
+        share = r_squared.in_sample(design, centre(fit))
     except BayesregError:
         return ""
     response = design.formula.response.label

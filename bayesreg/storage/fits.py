@@ -84,10 +84,10 @@ def _encode_model(problem: Problem) -> Record:
 
 def _decode_model(record: Record, design: Design) -> Model:
     errors = None if record["errors"]["family"] == "Normal" else StudentT(record["errors"]["df"])
-    problem = Problem.of(design, priors.decode_resolved(record["prior"], design.names), errors)
-    if isinstance(problem.df_prior, EstimatedDf):
-        floor = positive("The floor of nu", record["errors"]["df_floor"])
-        problem = replace(problem, df_prior=EstimatedDf(floor))
+    prior, df_prior = priors.decode_resolved(record["prior"], design.names), None
+    if errors and not errors.df:
+        df_prior = EstimatedDf(positive("The floor of nu", record["errors"]["df_floor"]))
+    problem = Problem.of(design, prior, errors, df_prior)
     if record["stated"] != _HELD_FIXED:
         problem = replace(problem, stated=priors.decode(record["stated"]))
     return Model.from_problem(problem)

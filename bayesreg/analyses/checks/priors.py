@@ -35,13 +35,15 @@ def line_check(prior: ResolvedPrior, system: System) -> Misfit:
     if not len(pulling):
         return Misfit(distances.max(), 1.0)
 
+    half = stdtrit(df, ndtr(_SCORES))
+    t_errors = np.append(half, -half[-2::-1])
+    weights = softmax(-(np.append(_SCORES, _SCORES[-2::-1]) ** 2) / 2)
+
     def tail(j: int) -> float:
         if prior.scaled:
             return float(stdtr(df, -distances[j]))
         # The prior's distribution function, averaged over the estimate's own t error.
-        half = stdtrit(df, ndtr(_SCORES))
-        values = estimates[j] + errors[j] * np.append(half, -half[-2::-1])
-        weights = softmax(-(np.append(_SCORES, _SCORES[-2::-1]) ** 2) / 2)
+        values = estimates[j] + errors[j] * t_errors
         if j in prior.others:
             below = weights @ preliz_calls.shares_below(prior.others[j], values)
         else:

@@ -11,6 +11,7 @@ from bayesreg.data.coding import numeric
 from bayesreg.data.design import Design
 from bayesreg.data.reduction import column_lengths
 from bayesreg.data.rows import Rows
+from bayesreg.data.terms import term_label
 
 FITTED, WEIGHTS = "the fitted values", "the weights"
 
@@ -77,11 +78,11 @@ class Residuals:
         """Each row's level in each category, and its cell where categories interact."""
         coding, columns, found = self.rows.coding, self.rows.columns.values, {}
         for term in coding.formula.terms:
-            categories = [factor for factor in term if coding.levels(factor)]
+            categories = tuple(filter(coding.levels, term))
             cells = np.zeros(len(self), dtype=int)
             for factor in categories:
                 codes, levels = pd.factorize(factor.evaluate(columns, coding.state))
                 cells = pd.factorize(cells * len(levels) + codes)[0]
             if cells.any():
-                found[":".join(factor.label for factor in categories)] = cells
+                found[term_label(categories)] = cells
         return found
